@@ -1,0 +1,1 @@
+"""Speed against peers, and studies of accuracy. Run ``python -m benchmarks``."""

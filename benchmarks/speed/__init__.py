@@ -1,0 +1,1 @@
+"""Each module yields, from ``cases()``, rows of the speed table."""

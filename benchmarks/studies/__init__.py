@@ -1,0 +1,1 @@
+"""Each module runs a long check from ``main()`` and prints its table."""

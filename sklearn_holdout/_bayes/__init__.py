@@ -1,0 +1,1 @@
+"""Known distributions, their errors, the scorer, and the estimate from data."""

@@ -1,0 +1,1 @@
+"""Estimators and splits become held-out predictions."""

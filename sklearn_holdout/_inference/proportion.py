@@ -1,0 +1,51 @@
+"""Wilson's interval for a proportion, and the sample size that it calls for."""
+
+import math
+
+from scipy.special import ndtri
+
+from .._inputs import check_share
+
+
+def wilson_interval(share: float, size: float, quantile: float) -> tuple[float, float]:
+    """Return the proportions within ``quantile`` standard errors of ``share``."""
+    pull = quantile**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
+    return min(share, max(0.0, centre - reach)), max(share, min(1.0, centre + reach))
+
+
+def required_test_size(
+    margin: float, *, accuracy: float = 0.5, confidence: float = 0.95
+) -> int:
+    """Count the test rows needed to know an accuracy to within a margin.
+
+    Parameters
+    ----------
+    margin : float
+        Half the width of the interval, as a share: 0.01 is one point.
+    accuracy : float, default=0.5
+        The accuracy that you expect. The default needs the most rows.
+    confidence : float, default=0.95
+        The level of the interval.
+
+    Returns
+    -------
+    int
+        The fewest independent rows for which Wilson's interval is that narrow.
+
+    Examples
+    --------
+    >>> from sklearn_holdout import required_test_size
+    >>> required_test_size(0.02, accuracy=0.9)
+    868
+    """
+    margin = check_share(margin, "margin", example=0.02)
+    if accuracy not in (0, 1):
+        check_share(accuracy, "accuracy", example=0.9)
+    confidence = check_share(confidence, "confidence", example=0.95)
+    # Wilson's half-width equals the margin at the root of a quadratic in the size.
+    slack = accuracy * (1 - accuracy) - 2 * margin**2
+    root = slack + math.sqrt(max(0.0, slack**2 + margin**2 * (1 - 4 * margin**2)))
+    size = ndtri((1 + confidence) / 2) ** 2 * root / (2 * margin**2)
+    return 1 if margin >= 0.5 else max(1, math.ceil(size))

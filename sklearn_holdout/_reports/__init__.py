@@ -1,0 +1,1 @@
+"""Evaluations, comparisons and audits of splits."""

@@ -1,0 +1,1 @@
+"""Drop-in cross-validation functions and searches."""

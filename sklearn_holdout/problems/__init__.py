@@ -1,0 +1,1 @@
+"""Classic problems whose distributions, and so Bayes errors, are known."""
