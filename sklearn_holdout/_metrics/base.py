@@ -1,0 +1,63 @@
+"""A metric is a function of sums over rows.
+
+Sums add up and can be taken apart. So one pass gives every fold's value, adding the
+folds gives the pooled value, and subtracting a group gives its jackknife value.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._inputs import BoolArray, FloatArray, IntArray
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """One model's outputs beside the truth, cut into segments: folds or groups.
+
+    Labels are positions in the sorted classes. Scores have a column per class, or
+    are 1-d for the second of two classes.
+    """
+
+    truth: np.ndarray
+    output: np.ndarray
+    segments: IntArray
+    n_segments: int
+    weights: FloatArray | None = None
+    n_classes: int = 0
+    positive: int = 1
+    costs: FloatArray | None = None
+
+    def total(self, terms: np.ndarray | None = None) -> FloatArray:
+        """Sum the weighted terms, or just the weights, over each segment."""
+        if self.weights is not None:
+            terms = self.weights if terms is None else terms * self.weights
+        sums = np.bincount(self.segments, terms, minlength=self.n_segments)
+        return sums.astype(np.float64, copy=False)
+
+
+@dataclass(frozen=True)
+class Metric(ABC):
+    """A named metric, in its natural sign."""
+
+    name: str
+    greater_is_better: bool
+
+    @abstractmethod
+    def tally(self, outputs: Outputs) -> FloatArray:
+        """Return the sums, with a leading axis of segments."""
+
+    @abstractmethod
+    def value(self, tally: FloatArray) -> FloatArray:
+        """Turn sums, with any leading axes, into values."""
+
+    def is_regular(self, tally: FloatArray) -> BoolArray:
+        """Tell where scikit-learn gives that very value, with no warning or error."""
+        return np.isfinite(self.value(tally))
+
+
+def ratio(above: FloatArray, below: FloatArray, otherwise: float) -> FloatArray:
+    """Divide, giving ``otherwise`` where the divisor is not positive."""
+    result = np.full(np.broadcast(above, below).shape, otherwise, dtype=np.float64)
+    return np.divide(above, below, out=result, where=below > 0)
