@@ -2,19 +2,29 @@
 
 from .arrays import BoolArray, FloatArray, IntArray
 from .costs import cost_matrix
-from .labels import Labels, encode_labels
+from .durations import NANOSECONDS, Duration
+from .factorize import Labels, factorize, hash_weights
+from .labels import encode_labels
 from .messages import brief, brief_list
 from .rows import as_column, check_length, count_rows, take_rows
 from .scalars import check_choice, check_count, check_flag, check_share
 from .seeds import Seed, as_random_state
+from .sizes import check_size, check_span, count_part_rows, share_of_rows
+from .strata import Indicators, Ranks, Strata, encode_strata
+from .times import encode_times, find_times
 from .weights import check_weights
 
 __all__ = [
+    "NANOSECONDS",
     "BoolArray",
+    "Duration",
     "FloatArray",
+    "Indicators",
     "IntArray",
     "Labels",
+    "Ranks",
     "Seed",
+    "Strata",
     "as_column",
     "as_random_state",
     "brief",
@@ -24,9 +34,18 @@ __all__ = [
     "check_flag",
     "check_length",
     "check_share",
+    "check_size",
+    "check_span",
     "check_weights",
     "cost_matrix",
+    "count_part_rows",
     "count_rows",
     "encode_labels",
+    "encode_strata",
+    "encode_times",
+    "factorize",
+    "find_times",
+    "hash_weights",
+    "share_of_rows",
     "take_rows",
 ]

@@ -1,5 +1,6 @@
 """Counting and taking the rows of any container."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,15 @@ from sklearn.utils import _safe_indexing
 
 from .arrays import IntArray
 from .messages import brief
+
+
+def library_of(data: Any) -> str:
+    """Return "pandas" or "polars" for their containers, without importing either."""
+    if not isinstance(data, np.ndarray):
+        for kind in type(data).__mro__:
+            if (library := kind.__module__.partition(".")[0]) in ("pandas", "polars"):
+                return library
+    return ""
 
 
 def count_rows(data: Any, name: str = "X") -> int:
@@ -37,17 +47,17 @@ def check_length(data: Any, name: str, n_rows: int) -> None:
 def take_rows(data: Any, rows: IntArray) -> Any:
     """Copy the rows at these positions into the same kind of container."""
     if type(data) is np.ndarray:
-        return data[rows]
+        # take is the quicker, but first copies an array in any other layout.
+        return data.take(rows, axis=0) if data.flags.c_contiguous else data[rows]
+    if library := library_of(data):
+        return data.take(rows) if library == "pandas" else data[rows]
     return None if data is None else _safe_indexing(data, rows)
 
 
 def as_column(values: Any, name: str) -> np.ndarray:
     """Return one value per row as a 1-d array, which may share the caller's memory."""
     count_rows(values, name)
-    column = values.toarray() if sparse.issparse(values) else np.asarray(values)
-    if isinstance(values, list | tuple) and column.dtype.kind == "U":
-        # NumPy would spell a NaN or a number among text as text.
-        column = np.asarray(values, dtype=object)
+    column = as_array(values)
     if column.ndim == 2 and column.shape[1] == 1:
         return column[:, 0]
     if column.ndim != 1:
@@ -56,3 +66,15 @@ def as_column(values: Any, name: str) -> np.ndarray:
             "Pass a single column."
         )
     return column
+
+
+def as_array(values: Any) -> np.ndarray:
+    """Return a dense array in which text from a list stays Python objects."""
+    if not isinstance(values, list | tuple):
+        return values.toarray() if sparse.issparse(values) else np.asarray(values)
+    if not (values and isinstance(values[0], str)):
+        # Rows of unequal length raise, and NumPy spells a NaN among text as text.
+        with suppress(ValueError):
+            if (array := np.asarray(values)).dtype.kind != "U":
+                return array
+    return np.asarray(values, dtype=object)

@@ -1,1 +1,25 @@
 """Which rows go where."""
+
+from .allocation import MissingClassWarning as MissingClassWarning
+from .base import RandomSplitter as RandomSplitter
+from .defaults import default_splitter as default_splitter
+from .functions import train_test_split, train_val_test_split
+from .holdout import GroupHoldout, Holdout, StratifiedGroupHoldout, StratifiedHoldout
+from .kfold import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+from .leave_one_out import LeaveOneOut
+from .time_series import TimeSeriesSplit
+
+__all__ = [
+    "GroupHoldout",
+    "GroupKFold",
+    "Holdout",
+    "KFold",
+    "LeaveOneOut",
+    "StratifiedGroupHoldout",
+    "StratifiedGroupKFold",
+    "StratifiedHoldout",
+    "StratifiedKFold",
+    "TimeSeriesSplit",
+    "train_test_split",
+    "train_val_test_split",
+]

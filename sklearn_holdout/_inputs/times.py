@@ -1,0 +1,122 @@
+"""Dates and numbers become ranks in time."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from .factorize import Labels, factorize
+from .labels import encode_labels
+from .messages import brief
+from .rows import library_of
+
+
+def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
+    """Return ``codes``, each row's rank in time, and ``values``, the distinct times.
+
+    The values ascend, and are numbers, ``datetime64`` or ``timedelta64``.
+    """
+    instants, clock = _split_off_zone(times)
+    codes, values = encode_labels(instants, name, n_rows)
+    if values.dtype.kind in "OUS":
+        instants, clock = _read_dates(values.tolist(), name)
+        ranks, values = factorize(instants)
+        return Labels(ranks[codes], _prefer_clock(values, ranks, clock))
+    if values.dtype.kind not in "iufmM":
+        raise ValueError(f"{name} must be dates or numbers; got {brief(values[0])}.")
+    if clock is not None:
+        values = _prefer_clock(values, codes, np.asarray(clock))
+    return Labels(codes, values)
+
+
+def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
+    """Take times from ``times``, else from ``groups``, else from a date index."""
+    if times is not None:
+        return encode_times(times, "times", n_rows)
+    if groups is not None:
+        hint = (
+            "A time splitter reads groups as dates. Pass other times as times=, which "
+            "scikit-learn's functions take in params= once metadata routing is on."
+        )
+        try:
+            found = encode_times(groups, "groups", n_rows)
+        except ValueError as error:
+            raise ValueError(f"{error} {hint}") from None
+        if found.values.dtype.kind != "M":
+            raise ValueError(f"groups holds {brief(found.values[0])}, no date. {hint}")
+        return found
+    index = getattr(X, "index", None) if library_of(X) == "pandas" else None
+    if index is not None and (index.dtype.kind == "M" or _is_period(index)):
+        return encode_times(index, "The index of X", n_rows)
+    return None
+
+
+def _is_period(values: Any) -> bool:
+    return str(values.dtype).startswith("period")
+
+
+def _split_off_zone(times: Any) -> tuple[Any, Any]:
+    """Return times without a zone and, if they had one, what its clocks showed."""
+    library = library_of(times)
+    dtype = getattr(times, "dtype", None)
+    if library == "pandas" and dtype is not None:
+        array = getattr(times, "array", times)
+        if _is_period(times):
+            return np.asarray(array.to_timestamp()), None
+        if getattr(dtype, "tz", None) is not None:
+            return np.asarray(array.tz_convert(None)), array.tz_localize(None)
+    if library == "polars" and getattr(dtype, "time_zone", None) is not None:
+        return times.to_numpy(), times.dt.replace_time_zone(None)
+    return times, None
+
+
+def _prefer_clock(values: np.ndarray, codes: Any, clock: np.ndarray) -> np.ndarray:
+    """Use local time if it keeps the order: a day then stays a day as clocks change."""
+    local = np.full_like(values, clock.min())
+    np.maximum.at(local, codes, clock)
+    return local if (local[1:] > local[:-1]).all() else values
+
+
+def _read_dates(items: list[Any], name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return the instants that objects or text name, and their local times."""
+    moments = [_read_date(item, name) for item in items]
+    zoned = [getattr(moment, "tzinfo", None) is not None for moment in moments]
+    if not any(zoned):
+        instants = np.array([_to_numpy(moment) for moment in moments])
+        return instants, instants
+    if not all(zoned):
+        raise ValueError(
+            f"{name} must all have a time zone, or all have none; got "
+            f"{brief(items[zoned.index(True)])} and {brief(items[zoned.index(False)])}."
+        )
+    return (
+        np.array([_to_numpy(m.astimezone(UTC).replace(tzinfo=None)) for m in moments]),
+        np.array([_to_numpy(moment.replace(tzinfo=None)) for moment in moments]),
+    )
+
+
+def _read_date(item: Any, name: str) -> Any:
+    if isinstance(item, date | timedelta | np.datetime64 | np.timedelta64):
+        return item
+    if hasattr(item, "to_timestamp"):
+        return item.to_timestamp()
+    if isinstance(item, str):
+        with suppress(ValueError):
+            # Python's reader knows no bare month, and drops nanoseconds.
+            if re.fullmatch(r"\d{4}-\d\d(-\d\d.[\d:]{8}\.\d{7,9})?", item):
+                return np.datetime64(item)
+            return datetime.fromisoformat(item)
+    raise ValueError(
+        f"{name} must be dates, numbers or ISO 8601 text such as '2024-01-31'; got "
+        f"{brief(item)}. Convert them first, as with pandas.to_datetime(format=...)."
+    )
+
+
+def _to_numpy(moment: Any) -> Any:
+    if hasattr(moment, "to_numpy"):
+        return moment.to_numpy()
+    if isinstance(moment, timedelta | np.timedelta64):
+        return np.timedelta64(moment)
+    return np.datetime64(moment)

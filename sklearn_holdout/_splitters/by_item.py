@@ -1,0 +1,112 @@
+"""Dividing items that cannot be cut: groups, and rows with several labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._inputs import Indicators, IntArray, Labels, Ranks, Strata
+from .exchange import Goal, improve
+from .placement import Placement, place
+from .profiles import Profiles, count_by_group
+from .rows import Stream, code_type, order_of_appearance
+
+
+class GroupRows:
+    """The groups, with what each holds of the strata."""
+
+    def __init__(self, groups: Labels, strata: Strata | None, *, holdout: bool) -> None:
+        self._codes, n_groups = groups.codes, len(groups.values)
+        self._appearance = order_of_appearance(groups.codes, n_groups)
+        self._stratified = strata is not None
+        self._profiles = Profiles(
+            np.bincount(groups.codes),
+            None if strata is None else count_by_group(groups.codes, n_groups, strata),
+            firm_sizes=holdout,
+            are_classes=not isinstance(strata, Ranks),
+        )
+
+    def folds(self, n_folds: int, rng: Stream) -> IntArray:
+        """Return each row's fold."""
+        sizes = np.full(n_folds, len(self._codes) / n_folds)
+        return self._balance(Goal(sizes, None, np.ones(n_folds, dtype=np.intp)), rng)
+
+    def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
+        """Return each row's part. Only the first ``n_used`` parts need the classes."""
+        n_groups = len(self._appearance)
+        if n_groups < len(sizes):
+            sizes = sizes[:n_used]
+        if rng is None and not self._stratified:
+            return self._parts_in_order(sizes)
+        # Classes may bend a size by less than an average group.
+        slack = max((len(self._codes) - 1) // n_groups, 1) if self._stratified else None
+        if self._stratified and n_groups == len(self._codes):
+            slack = 0
+        costs = _holdout_lack_costs(len(sizes), n_used)
+        return self._balance(Goal(np.array(sizes, np.float64), slack, costs), rng)
+
+    def _balance(self, goal: Goal, rng: Stream) -> IntArray:
+        return _balance(self._profiles, self._appearance, goal, rng)[self._codes]
+
+    def _parts_in_order(self, sizes: Sequence[int]) -> IntArray:
+        """Cut the groups, in order of appearance, as near the sizes as can be."""
+        edges = self._profiles.sizes[self._appearance].cumsum()
+        parts = np.zeros(len(edges), dtype=np.uint8)
+        last = -1
+        for part, wanted in enumerate(np.cumsum(sizes[:-1]), start=1):
+            nearest = int(np.abs(edges - wanted).argmin())
+            last = min(max(nearest, last + 1), len(edges) - 1 - len(sizes) + part)
+            parts[self._appearance[last + 1 :]] = part
+        return parts[self._codes]
+
+
+class MultilabelRows:
+    """The rows of an indicator matrix, which divide into parts of exact sizes."""
+
+    def __init__(self, indicators: Indicators) -> None:
+        matrix = indicators.matrix
+        ones = np.ones(matrix.shape[0], dtype=np.int64)
+        self._profiles = Profiles(ones, matrix, firm_sizes=True)
+
+    def folds(self, sizes: Sequence[int], rng: Stream) -> IntArray:
+        """Return each row's fold."""
+        return self._balance(sizes, np.ones(len(sizes), dtype=np.intp), rng)
+
+    def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
+        """Return each row's part. Only the first ``n_used`` parts need the labels."""
+        return self._balance(sizes, _holdout_lack_costs(len(sizes), n_used), rng)
+
+    def _balance(self, sizes: Sequence[int], costs: IntArray, rng: Stream) -> IntArray:
+        goal = Goal(np.array(sizes, dtype=np.float64), 0, costs)
+        return _balance(self._profiles, np.arange(sum(sizes)), goal, rng)
+
+
+def _holdout_lack_costs(n_parts: int, n_used: int) -> IntArray:
+    return np.array([2] + [1] * (n_used - 1) + [0] * (n_parts - n_used))
+
+
+def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> IntArray:
+    placement = place(profiles, items, goal.sizes, rng)
+    if goal.size_slack == 0:
+        _even_out(placement, profiles, goal.sizes.astype(np.intp))
+    elif not placement.loads[:, 0].all():
+        counts = np.bincount(placement.parts, minlength=len(goal.sizes))
+        while not counts.all():
+            counts[counts.argmax()] -= 1
+            counts[counts.argmin()] += 1
+        _even_out(placement, profiles, counts)
+    improve(placement, profiles, goal)
+    parts = np.empty(len(items), dtype=code_type(len(goal.sizes)))
+    parts[placement.items] = placement.parts
+    return parts
+
+
+def _even_out(placement: Placement, profiles: Profiles, counts: IntArray) -> None:
+    """Move the lightest items until the parts have these numbers of items."""
+    items, _, parts, loads = placement
+    surplus = np.bincount(parts, minlength=len(counts)) - counts
+    if surplus.any():
+        crowded = (surplus > 0).nonzero()[0]
+        movers = [(parts == part).nonzero()[0][-surplus[part] :] for part in crowded]
+        takers = np.arange(len(counts)).repeat(np.maximum(-surplus, 0))
+        parts[np.concatenate(movers)] = takers
+        loads[:] = profiles.loads(items, parts, len(counts))

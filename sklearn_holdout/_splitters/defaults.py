@@ -1,0 +1,28 @@
+"""The splitter to use where the user names none."""
+
+from sklearn.model_selection import BaseCrossValidator
+
+from .._inputs import Seed
+from .kfold import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+from .time_series import TimeSeriesSplit
+
+
+def default_splitter(
+    n_splits: int,
+    *,
+    stratify: bool,
+    grouped: bool,
+    timed: bool = False,
+    n_repeats: int = 1,
+    shuffle: bool | None = None,
+    random_state: Seed = None,
+) -> BaseCrossValidator:
+    """Return the k-fold splitter for such data; forward folds take no other option."""
+    if timed:
+        return TimeSeriesSplit(n_splits)
+    plain, by_group = (
+        (StratifiedKFold, StratifiedGroupKFold) if stratify else (KFold, GroupKFold)
+    )
+    return (by_group if grouped else plain)(
+        n_splits, n_repeats=n_repeats, shuffle=shuffle, random_state=random_state
+    )

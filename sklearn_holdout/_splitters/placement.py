@@ -1,0 +1,117 @@
+"""A first placing of items: heaviest first, each in the part that most lacks it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._inputs import FloatArray, IntArray, hash_weights
+from .by_rank import spread
+from .profiles import Profiles
+from .rows import Stream
+
+# Bounds the dense blocks, and so the memory.
+_BLOCK_CELLS = 2**17
+# With more kinds of item than this, most light ones are dealt without a look.
+_MOST_KINDS = 2**13
+# An item is light if it holds under about this fraction of every column.
+_LIGHT = 512
+_ONE_LIGHT_IN = 5
+
+
+class Placement(NamedTuple):
+    """Items, heaviest first; their parts; and the parts' loads.
+
+    Equal items are neighbours, and have the same number in ``kinds``.
+    """
+
+    items: IntArray
+    kinds: IntArray
+    parts: IntArray
+    loads: FloatArray
+
+
+def place(
+    profiles: Profiles, items: IntArray, shares: FloatArray, rng: Stream
+) -> Placement:
+    """Divide the items in proportion to ``shares``. Their order settles ties."""
+    counts, units = profiles.counts, profiles.units
+    if rng is not None:
+        items = rng.permutation(items)
+    weights = ((counts * counts) @ (units * units))[items]
+    if len(units) == 1:
+        keys = weights
+        order = (-weights).argsort(kind="stable")
+    else:
+        keys = (counts @ hash_weights(len(units)).view(np.int64))[items]
+        # Of two equally heavy kinds the first to appear goes first, whatever its hash.
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        order = np.lexsort((first[inverse], -weights))
+    items, keys, weights = items[order], keys[order], weights[order]
+    kinds = np.zeros(len(items), dtype=np.intp)
+    (keys[1:] != keys[:-1]).cumsum(out=kinds[1:])
+    if kinds[-1] < _MOST_KINDS:
+        loads = np.zeros((len(shares), len(units)))
+        parts = _place_runs(profiles, items, kinds, shares, loads, rng)
+        return Placement(items, kinds, parts, loads)
+    size_weights = (profiles.sizes[items] * units[0]) ** 2
+    blind = weights - size_weights < (profiles.class_total // _LIGHT) ** 2
+    blind &= profiles.sizes[items] * _LIGHT < profiles.sizes.sum()
+    blind[::_ONE_LIGHT_IN] = False
+    parts = np.empty(len(items), dtype=np.intp)
+    parts[blind] = _deal(int(blind.sum()), shares, rng)
+    loads = profiles.loads(items[blind], parts[blind], len(shares))
+    rest = ~blind
+    parts[rest] = _place_runs(profiles, items[rest], kinds[rest], shares, loads, rng)
+    return Placement(items, kinds, parts, loads)
+
+
+def _deal(n_items: int, shares: FloatArray, rng: Stream) -> IntArray:
+    filled = shares.cumsum()
+    sizes = np.diff(np.ceil(filled / filled[-1] * n_items), prepend=0).astype(np.intp)
+    return spread(np.arange(n_items), sizes.tolist(), rng)
+
+
+def _place_runs(
+    profiles: Profiles,
+    items: IntArray,
+    kinds: IntArray,
+    shares: FloatArray,
+    loads: FloatArray,
+    rng: Stream,
+) -> IntArray:
+    """Place each run of equal items at once, and add them to ``loads``.
+
+    A part's level is how many such items its load is worth, over its share. Each item
+    goes to the lowest level, counted half-way through taking it. With ``rng`` that
+    half is a random fraction, less and less so as the items left to make up for it
+    run out.
+    """
+    n_parts, n_columns = loads.shape
+    is_start = np.empty(len(items), dtype=bool)
+    np.not_equal(kinds[1:], kinds[:-1], out=is_start[1:])
+    is_start[:: max(1, _BLOCK_CELLS // n_parts)] = True
+    starts = is_start.nonzero()[0]
+    edges = [*starts.tolist(), len(items)]
+    parts = np.empty(len(items), dtype=np.intp)
+    step = max(1, _BLOCK_CELLS // max(n_parts, n_columns))
+    for first in range(0, len(starts), step):
+        block = starts[first : first + step]
+        amounts = profiles.amounts(items[block])
+        weights = (amounts * amounts).sum(axis=1, keepdims=True)
+        offsets = weights / 2
+        if rng is not None:
+            noise = rng.random_sample((len(block), n_parts)) - 0.5
+            offsets = offsets + noise * (weights * (1 - block[:, None] / len(items)))
+        for run, (amount, offset) in enumerate(zip(amounts, offsets, strict=True)):
+            start, stop = edges[first + run], edges[first + run + 1]
+            levels = loads.dot(amount) + offset
+            if stop - start == 1:
+                parts[start] = part = (levels / shares).argmin()
+                loads[part] += amount
+            else:
+                count = stop - start
+                steps = (levels + np.arange(count)[:, None] * weights[run]) / shares
+                taken = steps.T.argsort(axis=None, kind="stable")[:count] // count
+                parts[start:stop] = taken
+                loads += np.bincount(taken, minlength=n_parts)[:, None] * amount
+    return parts

@@ -1,0 +1,93 @@
+"""What each item, a group or a multilabel row, brings to the part that takes it."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._inputs import FloatArray, Indicators, IntArray, Labels, Ranks, Strata
+
+# Each column is scaled to about these totals, so a rare class counts as much as a
+# common one. Amounts stay whole and their dot products under 2**53, so floats hold
+# them exactly and every platform takes the same decisions.
+_CLASS_TOTAL = 2**20
+_MOST_SIZE_TOTAL = 2**25
+_RANK_BINS = 16
+_ALWAYS_DENSE_CELLS = 2**21
+
+
+class Profiles:
+    """A table with a row for each item: its size, then its rows of each class.
+
+    With ``firm_sizes``, size outweighs the pull of many small classes, all of which
+    would round the same way.
+    """
+
+    def __init__(
+        self,
+        sizes: IntArray,
+        class_counts: Any = None,
+        *,
+        firm_sizes: bool = False,
+        are_classes: bool = True,
+    ) -> None:
+        self.sizes = sizes
+        self.counts: Any = sizes[:, None]
+        if sparse.issparse(class_counts):
+            columns = [sparse.csr_array(self.counts), class_counts]
+            self.counts = sparse.hstack(columns, format="csr")
+        elif class_counts is not None:
+            self.counts = np.hstack([self.counts, class_counts])
+        totals = self.counts.sum(axis=0)
+        size_weight = max(1, len(totals) // 4) if firm_sizes else 1
+        scale = min(_CLASS_TOTAL, _MOST_SIZE_TOTAL // size_weight)
+        self.units = np.maximum(scale // np.maximum(totals, 1), 1)
+        self.units[0] = max(scale * size_weight // totals[0], 1)
+        self.totals = totals * self.units
+        self.class_total = scale
+        # How many leading columns no part should be left without.
+        self.n_needed = len(totals) if are_classes else 1
+
+    def amounts(self, items: IntArray) -> FloatArray:
+        """Return these items' scaled rows, dense."""
+        block = self.counts[items]
+        dense = block if isinstance(block, np.ndarray) else block.toarray()
+        return np.multiply(dense, self.units, dtype=np.float64)
+
+    def loads(self, items: IntArray, parts: IntArray, n_parts: int) -> FloatArray:
+        """Add up the scaled rows of these items, part by part."""
+        shape = (n_parts, len(self.sizes))
+        members = sparse.csr_array(
+            (np.ones(len(items), np.int64), (parts, items)), shape
+        )
+        sums = members @ self.counts
+        dense = sums if isinstance(sums, np.ndarray) else sums.toarray()
+        return np.multiply(dense, self.units, dtype=np.float64)
+
+
+def count_by_group(groups: IntArray, n_groups: int, strata: Strata) -> Any:
+    """Count each group's rows of each class, label or range of ranks."""
+    if isinstance(strata, Indicators):
+        ones = np.ones(len(groups), dtype=np.int64)
+        members = sparse.csr_array((ones, (groups, np.arange(len(groups)))))
+        return members @ strata.matrix
+    if isinstance(strata, Labels):
+        return _cross_count(groups, n_groups, strata.codes, len(strata.values))
+    return _count_tails(groups, n_groups, strata)
+
+
+def _cross_count(groups: IntArray, n_groups: int, codes: IntArray, n_codes: int) -> Any:
+    if n_groups * n_codes > max(2 * len(groups), _ALWAYS_DENSE_CELLS):
+        return sparse.csr_array((np.ones(len(groups), np.int64), (groups, codes)))
+    cells = np.bincount(groups * n_codes + codes, minlength=n_groups * n_codes)
+    return cells.reshape(n_groups, n_codes)
+
+
+def _count_tails(groups: IntArray, n_groups: int, ranks: Ranks) -> IntArray:
+    """Count rows beyond each quantile: unlike bins, these know which ranks are near."""
+    ties = np.bincount(ranks.codes)
+    bin_of_rank = (2 * ties.cumsum() - ties) * _RANK_BINS // (2 * len(groups))
+    cells = groups * _RANK_BINS + bin_of_rank[ranks.codes]
+    bins = np.bincount(cells, minlength=n_groups * _RANK_BINS).reshape(n_groups, -1)
+    lower, upper = np.hsplit(bins, 2)
+    return np.hstack([lower.cumsum(axis=1), upper[:, ::-1].cumsum(axis=1)])

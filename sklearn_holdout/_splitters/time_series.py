@@ -1,0 +1,128 @@
+"""Splits that train on the past and test on what follows."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from sklearn.model_selection import BaseCrossValidator
+
+from .._inputs import brief, check_count, check_span, find_times
+from .base import count_matching_rows
+from .rows import Split
+from .timeline import Span, Timeline
+
+
+class TimeSeriesSplit(BaseCrossValidator):
+    """Test on successive windows of time, and train on what came before each.
+
+    Rows may be unsorted and may share a time, which is never cut in two. Without
+    times, the splits are those of scikit-learn's ``TimeSeriesSplit``.
+
+    Each size is a number of distinct times, a share of the rows, or a duration: a
+    ``timedelta``, a ``numpy.timedelta64`` or text such as ``"30D"`` and ``"6M"``.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of test windows, the last of which ends with the data. A window
+        that holds no row is passed over for an earlier one.
+    max_train_size : int, float or duration, default=None
+        How far back train reaches. By default, to the start.
+    test_size : int, float or duration, default=None
+        The length of a window. By default, the distinct times over ``n_splits + 1``.
+    gap : int, float or duration, default=0
+        How much is left out between train and test.
+
+    Examples
+    --------
+    >>> from sklearn_holdout import TimeSeriesSplit
+    >>> days = ["2024-01-03", "2024-01-01", "2024-01-02", "2024-01-03"]
+    >>> list(TimeSeriesSplit(2, test_size="1D").split(days, times=days))
+    [(array([1]), array([2])), (array([1, 2]), array([0, 3]))]
+    """
+
+    __metadata_request__split: ClassVar = {"groups": True, "times": True}
+    shuffle = False
+
+    def __init__(
+        self,
+        n_splits: int = 5,
+        *,
+        max_train_size: Any = None,
+        test_size: Any = None,
+        gap: Any = 0,
+    ) -> None:
+        self.n_splits = check_count(n_splits, "n_splits")
+        self.max_train_size = max_train_size
+        self.test_size = test_size
+        self.gap = gap
+        self._spans()
+
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None, *, times: Any = None
+    ) -> Iterator[Split]:
+        """Yield the train and test rows of each split, in time order.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The data. A pandas date or period index gives the times if no argument
+            does. Failing that too, the rows are taken to be in time order.
+        y : array-like of shape (n_samples,), default=None
+            Ignored.
+        groups : array-like of shape (n_samples,), default=None
+            Dates, read if ``times`` is None. With metadata routing off, this is the
+            only argument that scikit-learn's functions pass on.
+        times : array-like of shape (n_samples,), default=None
+            Each row's time: dates, ISO 8601 text or numbers.
+
+        Yields
+        ------
+        train, test : ndarray of int
+            Positions of rows.
+        """
+        n_rows = count_matching_rows(X, y)
+        timeline = Timeline(find_times(X, groups, times, n_rows), n_rows)
+        return (
+            (timeline.rows(first, gap_start), timeline.rows(start, stop))
+            for first, gap_start, start, stop in self._windows(timeline)
+        )
+
+    def get_n_splits(
+        self, X: Any = None, y: Any = None, groups: Any = None, *, times: Any = None
+    ) -> int:
+        """Return the number of splits, which does not depend on the arguments."""
+        return self.n_splits
+
+    def _spans(self) -> tuple[Span | None, Span | None, Span]:
+        train, test = self.max_train_size, self.test_size
+        return (
+            None if train is None else check_span(train, "max_train_size"),
+            None if test is None else check_span(test, "test_size"),
+            check_span(self.gap, "gap", least=0),
+        )
+
+    def _windows(self, timeline: Timeline) -> list[tuple[int, int, int, int]]:
+        """List where train starts and stops, and where test does, earliest first."""
+        train, test, gap = self._spans()
+        if test is None:
+            test = max(timeline.n_times // (self.n_splits + 1), 1)
+        windows: list[tuple[int, int, int, int]] = []
+        stop = timeline.n_times
+        while len(windows) < self.n_splits:
+            start = timeline.window_start(stop, test) if stop else 0
+            if start <= 0 or (gap_start := timeline.gap_start(start, gap)) <= 0:
+                raise ValueError(self._too_short(timeline, len(windows)))
+            first = 0
+            if train is not None:
+                first = max(timeline.reach_back(gap_start, train, round_up=False), 0)
+            windows.append((first, gap_start, start, stop))
+            stop = start
+        return windows[::-1]
+
+    def _too_short(self, timeline: Timeline, possible: int) -> str:
+        fewer = f"n_splits={possible} at most, or " if possible else ""
+        return (
+            f"n_splits={self.n_splits} with test_size={brief(self.test_size)} and gap="
+            f"{brief(self.gap)} leaves nothing to train on in {timeline.n_times:,} "
+            f"{timeline.unit}. Use {fewer}a smaller test_size or gap."
+        )
