@@ -1,1 +1,16 @@
 """Classic problems whose distributions, and so Bayes errors, are known."""
+
+from .._bayes.densities import Independent, Mixture
+from ._classic import fukunaga, led, ringnorm, ripley, threenorm, twonorm, waveform
+
+__all__ = [
+    "Independent",
+    "Mixture",
+    "fukunaga",
+    "led",
+    "ringnorm",
+    "ripley",
+    "threenorm",
+    "twonorm",
+    "waveform",
+]

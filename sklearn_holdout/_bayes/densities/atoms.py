@@ -1,0 +1,70 @@
+"""The points of a discrete distribution, listed."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._inputs import FloatArray, IntArray
+
+MOST_ATOMS = 2**20
+# A list of points is complete if the rest has less probability than this.
+NEGLIGIBLE_MASS = 1e-13
+
+
+class Atoms(NamedTuple):
+    """Distinct points, and their probabilities along the last axis of ``masses``."""
+
+    points: FloatArray
+    masses: FloatArray
+
+
+def merge_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
+    """Return all the points, with a row of masses per list; None if one is missing."""
+    known = [atoms for atoms in lists if atoms is not None]
+    if len(known) < len(lists):
+        return None
+    if all(np.array_equal(atoms.points, known[0].points) for atoms in known[1:]):
+        return Atoms(known[0].points, np.stack([atoms.masses for atoms in known]))
+    points = np.concatenate([atoms.points for atoms in known])
+    order = np.lexsort(points.T)
+    points = points[order]
+    is_new = np.append(True, (points[1:] != points[:-1]).any(axis=1))
+    owners = np.repeat(np.arange(len(known)), [len(atoms.masses) for atoms in known])
+    masses = np.zeros((len(known), is_new.sum()))
+    listed = np.concatenate([atoms.masses for atoms in known])
+    masses[owners[order], is_new.cumsum() - 1] = listed[order]
+    return Atoms(points[is_new], masses)
+
+
+def multiply_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
+    """Return the joint points of independent columns, if they are few enough."""
+    known = [atoms for atoms in lists if atoms is not None]
+    sizes = [len(atoms.masses) for atoms in known]
+    if len(known) < len(lists) or math.prod(sizes) > MOST_ATOMS:
+        return None
+    masses = np.ones(1)
+    columns = []
+    for index, atoms in enumerate(known):
+        runs = np.repeat(atoms.points.T, math.prod(sizes[index + 1 :]), axis=1)
+        columns.append(np.tile(runs, len(masses)))
+        masses = np.outer(masses, atoms.masses).ravel()
+    return Atoms(np.concatenate(columns).T, masses)
+
+
+def n_count_vectors(total: int, n_bins: int) -> int:
+    """Count the ways to spread ``total`` items over the bins."""
+    return math.comb(total + n_bins - 1, total)
+
+
+def count_vectors(total: int, n_bins: int) -> IntArray:
+    """List the ways to spread ``total`` items over the bins, one way per row."""
+    counts = np.empty((1, 0), dtype=np.intp)
+    left = np.array([total])
+    for _ in range(n_bins - 1):
+        parents = np.repeat(np.arange(len(left)), left + 1)
+        taken = np.arange(len(parents)) - np.searchsorted(parents, parents)
+        counts = np.column_stack([counts[parents], taken])
+        left = left[parents] - taken
+    return np.column_stack([counts, left])

@@ -1,0 +1,98 @@
+"""What the package needs to know of a distribution."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._inputs import FloatArray
+from .atoms import Atoms
+
+CONTINUOUS = "continuous"
+DISCRETE = "discrete"
+
+
+class Moments(NamedTuple):
+    """A mean and a covariance matrix, not finite where they do not exist."""
+
+    mean: FloatArray
+    covariance: FloatArray
+
+
+class Density(ABC):
+    """A distribution of rows. The optional methods open exact routes."""
+
+    # What each column's density is relative to. Only like kinds can be compared.
+    kinds: tuple[str, ...]
+    # How many uniform numbers make a row. With none, rows come from the stream.
+    n_uniforms = 0
+    # Whether there is one continuous column, with ``cdf``, ``sf`` and ``quantiles``.
+    has_cdf = False
+
+    @abstractmethod
+    def log_density(self, X: FloatArray) -> FloatArray:
+        """Return the log of the density or probability of each row."""
+
+    @abstractmethod
+    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+        """Turn points of the unit cube into rows."""
+
+    def draw(self, n_rows: int, rng: np.random.RandomState) -> FloatArray:
+        """Return independent rows."""
+        return self.place(rng.random_sample((n_rows, self.n_uniforms)), rng)
+
+    def components(self) -> list[tuple[float, "Density"]]:
+        """List the weighted parts, none of which is a mixture."""
+        return [(1.0, self)]
+
+    def atoms(self) -> Atoms | None:
+        """List the possible rows, if that can be done."""
+        return None
+
+    def moments(self) -> Moments | None:
+        """Return the mean and covariance, if they are known."""
+        if (atoms := self.atoms()) is None:
+            return None
+        mean = atoms.masses @ atoms.points
+        centred = atoms.points - mean
+        return Moments(mean, (centred.T * atoms.masses) @ centred)
+
+    def cdf(self, x: FloatArray) -> FloatArray:
+        """Return the probability below each value."""
+        raise NotImplementedError
+
+    def sf(self, x: FloatArray) -> FloatArray:
+        """Return the probability above each value."""
+        return 1 - self.cdf(x)
+
+    def quantiles(self, tails: FloatArray) -> FloatArray:
+        """Return the values that cut these probabilities off either end."""
+        raise NotImplementedError
+
+
+def pool_moments(weights: FloatArray, parts: Sequence[Moments]) -> Moments:
+    """Return the moments of a mixture."""
+    means = np.array([part.mean for part in parts])
+    with np.errstate(invalid="ignore"):
+        mean = weights @ means
+        between = ((means - mean).T * weights) @ (means - mean)
+        within = np.tensordot(weights, [part.covariance for part in parts], axes=1)
+    return Moments(mean, within + between)
+
+
+def check_alike(densities: Sequence[Density], names: Sequence[str]) -> None:
+    """Raise unless the densities can be compared, column by column."""
+    first = densities[0].kinds
+    for density, name in zip(densities, names, strict=True):
+        if len(density.kinds) != len(first):
+            raise ValueError(
+                f"{names[0]} has {len(first)} column(s), but {name} has "
+                f"{len(density.kinds)}. Give them the same dimension."
+            )
+        for column, (one, other) in enumerate(zip(first, density.kinds, strict=True)):
+            if one != other:
+                raise ValueError(
+                    f"Column {column} is {one} in {names[0]} but {other} in {name}, "
+                    "so their densities cannot be compared. Use one kind for both."
+                )

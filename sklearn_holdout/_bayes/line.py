@@ -1,0 +1,76 @@
+"""The Bayes error in one dimension: find the boundaries, then add up the masses."""
+
+import numpy as np
+from scipy.special import expit
+
+from .._inputs import BoolArray, FloatArray
+from .densities import Density
+from .population import Population
+
+# Quantiles that are close together in the bulk and reach far into the tails.
+_TAILS = np.append(expit(-np.arange(4, 36, 0.5)), np.linspace(0.02, 0.5, 49))
+_PIECES = np.arange(1, 16) / 16
+_MOST_ROUNDS = 20
+_MOST_POINTS = 2**20
+
+
+def line_error(population: Population) -> float | None:
+    """Return the Bayes error, if every part has a distribution function."""
+    parts = [density.components() for density in population.densities]
+    if not all(part.has_cdf for own in parts for _, part in own):
+        return None
+    with np.errstate(all="ignore"):
+        marks = np.concatenate([p.quantiles(_TAILS) for own in parts for _, p in own])
+        cuts = _find_boundaries(population, np.unique(marks[np.isfinite(marks)]))
+        if cuts is None:
+            return None
+        masses = [sum(w * _masses(part, cuts) for w, part in own) for own in parts]
+    error = (population.stakes.T @ np.array(masses)).min(axis=0).sum()
+    return population.unavoidable + error if np.isfinite(error) else None
+
+
+def _find_boundaries(population: Population, x: FloatArray) -> FloatArray | None:
+    """Split the gaps between points until no misplaced boundary could matter."""
+
+    def losses_at(points: FloatArray) -> FloatArray:
+        logs = population.log_likelihoods(points[:, None])
+        return population.stakes.T @ np.exp(np.minimum(logs, 700))
+
+    losses = losses_at(x)
+    gaps = np.arange(len(x) - 1)
+    for _ in range(_MOST_ROUNDS):
+        inner = (x[gaps, None] + np.diff(x)[gaps, None] * _PIECES).ravel()
+        if len(x) + len(inner) > _MOST_POINTS:
+            return None
+        x, first = np.unique(np.append(x, inner), return_index=True)
+        losses = np.hstack([losses, losses_at(inner)])[:, first]
+        gaps = np.flatnonzero(_may_hide_a_boundary(x, losses))
+        if not gaps.size:
+            break
+    changes = np.flatnonzero(np.diff(losses.argmin(axis=0)))
+    return np.union1d(x[changes], x[np.append(changes + 1, len(x) // 2)])
+
+
+def _may_hide_a_boundary(x: FloatArray, losses: FloatArray) -> BoolArray:
+    widths = np.diff(x)
+    best, second = np.partition(losses, 1, axis=0)[:2]
+    lead = second - best
+    changes = np.diff(losses.argmin(axis=0)) != 0
+    # Two boundaries can share a gap where the lead dips to less than its own change.
+    before, after = lead[:-2] - lead[1:-1], lead[2:] - lead[1:-1]
+    dips = (np.minimum(before, after) >= 0) & (lead[1:-1] < np.maximum(before, after))
+    suspect = changes | np.append(dips, False) | np.append(False, dips)
+    spread = losses.max(axis=0) - best
+    at_stake = widths * np.where(
+        changes, np.maximum(spread[:-1], spread[1:]), np.maximum(lead[:-1], lead[1:])
+    )
+    rough_error = widths @ np.minimum(best[:-1], best[1:])
+    can_split = widths > np.spacing(np.minimum(abs(x[:-1]), abs(x[1:])))
+    return suspect & can_split & (at_stake > 1e-15 * rough_error)
+
+
+def _masses(part: Density, cuts: FloatArray) -> FloatArray:
+    """Return the probability between cuts, from whichever tail is more accurate."""
+    below = np.concatenate([[0], part.cdf(cuts), [1]])
+    above = np.concatenate([[1], part.sf(cuts), [0]])
+    return np.where(below[1:] < 0.5, np.diff(below), -np.diff(above))

@@ -1,0 +1,123 @@
+"""Classes with their densities, priors and costs, as checked arrays."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._inputs import FloatArray, IntArray, brief, brief_list, encode_labels
+from .densities import Density, Normal, merge_atoms
+from .densities.atoms import Atoms
+
+
+class Population:
+    """What a problem is made of. Arrays over classes have them on the first axis."""
+
+    def __init__(
+        self,
+        classes: np.ndarray,
+        densities: Sequence[Density],
+        priors: FloatArray,
+        costs: FloatArray,
+    ) -> None:
+        self.classes, self.densities = classes, densities
+        self.priors, self.costs = priors, costs
+        self.n_features = len(densities[0].kinds)
+        least = costs.min(axis=1)
+        # The cost of a classifier that is told the true class.
+        self.unavoidable = float(priors @ least)
+        # What each prediction adds to that, per unit of each class's probability.
+        self.stakes = priors[:, None] * (costs - least[:, None])
+        # Results that are dear to compute, by whatever key their module chooses.
+        self.memory: dict[Any, Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Workers are sent the definition without the caches, which can be large.
+        return Population, (self.classes, self.densities, self.priors, self.costs)
+
+    @cached_property
+    def atoms(self) -> Atoms | None:
+        """All possible rows with their probability in each class, if few enough."""
+        return merge_atoms([density.atoms() for density in self.densities])
+
+    @cached_property
+    def normal_parts(self) -> list[tuple[int, float, Normal]] | None:
+        """The class, weight and distribution of every part, if all are normal."""
+        parts = []
+        for code, density in enumerate(self.densities):
+            for weight, part in density.components():
+                if not isinstance(part, Normal):
+                    return None
+                parts.append((code, weight, part))
+        return parts
+
+    def log_likelihoods(self, X: FloatArray) -> FloatArray:
+        """Return each class's log density at each row, kept below infinity."""
+        with np.errstate(over="ignore"):
+            values = np.array([density.log_density(X) for density in self.densities])
+        return np.minimum(values, 1e300, out=values)
+
+    def posteriors(self, log_likelihoods: FloatArray) -> FloatArray:
+        """Return the classes' probabilities; all are 0 for an impossible row."""
+        with np.errstate(divide="ignore"):
+            return normalise(log_likelihoods + np.log(self.priors)[:, None])
+
+    def decide(self, X: FloatArray) -> IntArray:
+        """Return the class of least expected cost for each row."""
+        posteriors = self.posteriors(self.log_likelihoods(X))
+        posteriors[:, ~posteriors.any(axis=0)] = self.priors[:, None]
+        return (self.costs.T @ posteriors).argmin(axis=0)
+
+    def check_rows(self, X: Any) -> FloatArray:
+        """Return users' rows as finite floats with the problem's columns."""
+        try:
+            rows = np.asarray(X.toarray() if sparse.issparse(X) else X, np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                "X must hold only numbers, none missing, as the problem's rows do; "
+                f"got {brief(X)}."
+            ) from error
+        if rows.ndim == 1 and self.n_features == 1:
+            rows = rows[:, None]
+        if rows.shape[1:] != (self.n_features,) or not len(rows):
+            raise ValueError(
+                f"X must have rows of the problem's {self.n_features} column(s); got "
+                f"shape {rows.shape}. Put any preprocessing in a pipeline."
+            )
+        if not np.isfinite(rows).all():
+            row = np.isfinite(rows).all(axis=1).argmin()
+            raise ValueError(
+                f"X must be finite, as the problem's rows are; row {row} is "
+                f"{brief(rows[row].tolist())}."
+            )
+        return rows
+
+    def encode(self, labels: Any, name: str, n_rows: int | None = None) -> IntArray:
+        """Return the position of each label among the classes."""
+        codes, values = encode_labels(labels, name, n_rows)
+        position = {label: code for code, label in enumerate(self.classes.tolist())}
+        if strangers := [value for value in values.tolist() if value not in position]:
+            raise ValueError(
+                f"{name} must hold the problem's labels, {brief_list(self.classes)}; "
+                f"found {brief_list(strangers)}."
+            )
+        return np.array([position[value] for value in values.tolist()])[codes]
+
+
+def normalise(logs: FloatArray) -> FloatArray:
+    """Exponentiate, scaling each column to a sum of 1; one of -inf stays 0."""
+    shares = np.exp(logs - np.maximum(logs.max(axis=0), np.finfo(float).min))
+    shares /= np.maximum(shares.sum(axis=0), 1)
+    return shares
+
+
+def population_of(problem: Any, name: str = "problem") -> Population:
+    """Return what a ``BayesProblem`` is made of."""
+    if not isinstance(population := getattr(problem, "_population", None), Population):
+        raise TypeError(
+            f"{name} must be a BayesProblem, such as problems.waveform(); got "
+            f"{brief(problem)}."
+        )
+    return population

@@ -1,0 +1,133 @@
+"""Integration over a problem by randomised Sobol points, with honest intervals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+from scipy.stats import qmc
+
+from .._inference import Estimate
+from .._inputs import FloatArray
+from .population import Population, normalise
+
+N_REPLICATES = 32
+_BITS = 30
+_NUMBERS_PER_BLOCK = 2**19
+# With fewer points than this carrying the sum, their spread cannot be trusted.
+_FEW_POINTS = 100
+
+
+class Block(NamedTuple):
+    """Rows, and for each class its share in the probability that each row stands for.
+
+    ``stakes.T @ masses`` is then what each prediction costs on each row.
+    """
+
+    points: FloatArray
+    masses: FloatArray
+
+
+class SobolStream:
+    """Equally many points from each class, in independently shifted replicates.
+
+    Points count as draws from the equal mixture of the classes, so that a rare class
+    is explored as well as a common one.
+    """
+
+    def __init__(self, population: Population, rng: np.random.RandomState) -> None:
+        self._population, self._rng = population, rng
+        width = max(1, *(density.n_uniforms for density in population.densities))
+        self._engine = qmc.Sobol(width, bits=_BITS, rng=rng.randint(2**31))
+        n_classes = len(population.classes)
+        shape = (n_classes, N_REPLICATES, 1, width)
+        self._shifts = rng.randint(2**_BITS, size=shape, dtype=np.int32)
+        self.points_per_step = n_classes * N_REPLICATES
+        per_step = self.points_per_step * max(population.n_features, n_classes)
+        self._steps_per_block = 2 ** max(0, int(np.log2(_NUMBERS_PER_BLOCK / per_step)))
+
+    def steps_for(self, n_points: int) -> int:
+        """Return the power of two whose steps come nearest to this many points."""
+        return 2 ** max(0, round(np.log2(n_points / self.points_per_step)))
+
+    def advance(self, n_steps: int) -> Iterator[Block]:
+        """Yield the next points, ordered by class, then replicate, then step."""
+        size = min(n_steps, self._steps_per_block)
+        for _ in range(n_steps // size):
+            digits = (self._engine.random(size) * 2**_BITS).astype(np.int32)
+            rows = []
+            pairs = zip(self._population.densities, self._shifts, strict=True)
+            for density, shifts in pairs:
+                used = slice(density.n_uniforms)
+                cells = digits[:, used] ^ shifts[..., used]
+                uniforms = (cells + 0.5).reshape(N_REPLICATES * size, -1) / 2**_BITS
+                rows.append(density.place(uniforms, self._rng))
+            points = np.concatenate(rows)
+            shares = normalise(self._population.log_likelihoods(points))
+            yield Block(points, len(rows) * shares)
+
+    def by_replicate(self, values: FloatArray) -> FloatArray:
+        """Arrange one value per point of a block in one row per replicate."""
+        cube = values.reshape(len(self._shifts), N_REPLICATES, -1)
+        return cube.transpose(1, 0, 2).reshape(N_REPLICATES, -1)
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A number with a standard error, which is 0 if it is exact."""
+
+    value: float
+    standard_error: float = 0.0
+
+    def __add__(self, other: "Mean") -> "Mean":
+        spread = np.hypot(self.standard_error, other.standard_error)
+        return Mean(self.value + other.value, spread)
+
+    def __mul__(self, factor: float) -> "Mean":
+        return Mean(self.value * factor, self.standard_error * abs(factor))
+
+    def p_value(self) -> float:
+        """Test against 0, on both sides."""
+        if not self.standard_error:
+            return float(self.value == 0)
+        return 2 * stdtr(N_REPLICATES - 1, -abs(self.value) / self.standard_error)
+
+    def estimate(self, confidence: float, method: str, least: float) -> Estimate:
+        """Return the t interval of a quantity that is known to be ``least`` or more."""
+        reach = stdtrit(N_REPLICATES - 1, (1 + confidence) / 2) * self.standard_error
+        ends = np.maximum(self.value + np.array([0, -reach, reach]), least)
+        return Estimate(ends[0], ends[1], ends[2], confidence, method)
+
+
+class Tally:
+    """Running sums of an integrand whose size is at most ``bound``."""
+
+    def __init__(self, bound: float) -> None:
+        self._bound = bound
+        self._sums = np.zeros(N_REPLICATES)
+        self._absolute = self._squares = self._largest = 0.0
+        self.n_points = 0
+
+    def add(self, values: FloatArray) -> "Tally":
+        """Take in values that have one row per replicate."""
+        sizes = np.abs(values).ravel()
+        self._sums += values.sum(axis=1)
+        self._absolute += sizes.sum()
+        self._squares += sizes @ sizes
+        self._largest = max(self._largest, sizes.max())
+        self.n_points += values.size
+        return self
+
+    def mean(self) -> Mean:
+        """Return the integral.
+
+        Replicates cannot show a region that all of them missed. So the standard error
+        allows for two points more, each of the largest size seen or, where few points
+        have counted, of the largest size possible.
+        """
+        means = self._sums * N_REPLICATES / self.n_points
+        is_sparse = self._absolute**2 <= _FEW_POINTS * self._squares
+        unseen = 2 * (self._bound if is_sparse else self._largest) / self.n_points
+        spread = means.std(ddof=1) / np.sqrt(N_REPLICATES)
+        return Mean(means.mean(), np.hypot(spread, unseen))
