@@ -1,0 +1,134 @@
+"""Means, scales and scatter of train sets, found by taking rows out of the whole."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..._inputs import BoolArray, FloatArray, IntArray
+from ..family import NotCovered
+from ..folds import Folds
+
+EPSILON = float(np.finfo(np.float64).eps)
+# What is left of a sum after taking rows out must keep this share, or digits are lost.
+LEAST_REMAINDER = 1e-4
+# Blocks of this many values stay in the processor's cache.
+_BLOCK_VALUES = 2**15
+
+
+def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Cut rows into blocks, so that temporary arrays ``width`` wide stay small."""
+    size = max(64, _BLOCK_VALUES // width)
+    return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def centre(
+    X: FloatArray, weights: FloatArray | None = None
+) -> tuple[FloatArray, FloatArray]:
+    """Return centred columns, a constant one as exact zeros, and the means."""
+    centred = X - X[0]
+    shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    shift = shares @ centred
+    centred -= shift
+    return centred, X[0] + shift
+
+
+def scaler_scales(variance: FloatArray, mean: FloatArray, n_rows: int) -> FloatArray:
+    """Return what ``StandardScaler`` divides by; a constant column has variance 0."""
+    # Around this bound, rounding decides whether the scaler calls a column constant.
+    if np.any((variance > 0) & (variance <= (1e3 * n_rows * mean * EPSILON) ** 2)):
+        raise NotCovered("a column is constant but for rounding")
+    return np.sqrt(np.where(variance > 0, variance, 1.0))
+
+
+def variance_lost(standardised: FloatArray, n_rows: int) -> FloatArray:
+    """Return the share of each column's sum of squares that leaves with each row.
+
+    Without the row, the variance is ``(1 - share) * n / (n - 1)`` times the whole's.
+    """
+    return standardised * standardised / (n_rows - 1)
+
+
+class Moments(NamedTuple):
+    """The weight of some rows, their mean, and their centred cross-products."""
+
+    size: float
+    mean: FloatArray
+    scatter: FloatArray
+
+
+def moments_of(X: FloatArray, weights: FloatArray | None = None) -> Moments:
+    centred, mean = centre(X, weights)
+    if weights is None:
+        return Moments(len(X), mean, centred.T @ centred)
+    centred *= np.sqrt(weights)[:, None]
+    return Moments(weights.sum(), mean, centred.T @ centred)
+
+
+def train_moments(
+    X: FloatArray, weights: FloatArray | None, folds: Folds
+) -> Iterator[Moments]:
+    """Yield the moments of each split's train rows. ``X`` is roughly centred."""
+
+    def over(rows: IntArray) -> Moments:
+        return moments_of(X[rows], None if weights is None else weights[rows])
+
+    whole = None
+    for split in range(folds.n_splits):
+        left_out = folds.left_out(split)
+        if left_out is not None and 0 < 2 * len(left_out) < folds.n_rows:
+            whole = whole or moments_of(X, weights)
+            if train := _without(whole, over(left_out)):
+                yield train
+                continue
+        yield over(folds.train(split))
+
+
+def _without(whole: Moments, part: Moments) -> Moments | None:
+    """Take a part out of the whole; None if too much cancels."""
+    size = whole.size - part.size
+    gap = whole.mean - part.mean
+    scatter = whole.scatter - part.scatter
+    scatter -= np.outer(gap, gap * (part.size * whole.size / size))
+    if size > LEAST_REMAINDER * whole.size and np.all(
+        scatter.diagonal() >= LEAST_REMAINDER * whole.scatter.diagonal()
+    ):
+        return Moments(size, whole.mean + gap * (part.size / size), scatter)
+    return None
+
+
+def cholesky(matrix: FloatArray) -> tuple[FloatArray, float]:
+    """Return the lower factor, and the condition number once the diagonal is all ones.
+
+    That number governs the factor's accuracy. It is infinite if there is no factor.
+    """
+    root = np.sqrt(matrix.diagonal())
+    unit = matrix / root / root[:, None]
+    factor, failed = lapack.dpotrf(unit, lower=True)
+    if failed or not root.all():
+        return np.eye(len(matrix)), np.inf
+    reciprocal, _ = lapack.dpocon(factor, np.abs(unit).sum(axis=0).max(), uplo="L")
+    return factor * root[:, None], 1 / reciprocal if reciprocal > 0 else np.inf
+
+
+def choose_labels(
+    scores: FloatArray, error: FloatArray | float
+) -> tuple[IntArray, BoolArray]:
+    """Return each row's best class, and whether an ``error`` in scores could change it.
+
+    Scores have a column per class, or are 1-d and positive for the second of two.
+    """
+    if scores.ndim == 1:
+        return (scores > 0).astype(np.intp), ~(np.abs(scores) > error)
+    labels = scores.argmax(axis=1)
+    best = scores[np.arange(len(scores)), labels]
+    n_beaten = np.count_nonzero(scores < (best - 2 * error)[:, None], axis=1)
+    return labels, n_beaten < scores.shape[1] - 1
+
+
+def splits_with(flagged: BoolArray, folds: Folds) -> BoolArray:
+    """Tell which splits test a flagged row, given flags in the order of test rows."""
+    if folds.has_one_row_tests:
+        return flagged
+    return np.logical_or.reduceat(flagged, folds.bounds[:-1])
