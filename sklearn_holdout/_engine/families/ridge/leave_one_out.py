@@ -50,7 +50,9 @@ def predict(
         scales = scaler_scales(
             variance, unweighted_mean + regression.column_mean, n_rows
         )
+        # A fold's scales start from n / (n - 1) times these; a constant's stays 1.
         alphas = alphas * n_rows / (n_rows - 1)
+        scales[variance == 0] *= np.sqrt((n_rows - 1) / n_rows)
     values = np.empty((len(alphas), targets.shape[1], n_rows))
     rounding = np.empty((len(alphas), n_rows))
     for chosen, path in _paths(regression, gram, products, scales, alphas):
