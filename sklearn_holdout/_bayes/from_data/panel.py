@@ -1,0 +1,110 @@
+"""One fold: a panel of unlike models learns from some rows and judges the others."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from ..._inputs import FloatArray, IntArray
+from .gaussians import gaussian_scores
+from .learners import boosting_scores, forest_scores, kernel_scores, linear_scores
+from .neighbours import Neighbours, find_neighbours, learn_scales, vote
+from .scaling import scale_table
+from .screening import find_relevant, shortlist
+from .table import Table
+
+N_MODELS = 14
+# No model may rule a class out: the least log-probability that one can give.
+_FLOOR = -12.0
+# For the models that gain least from more rows, or pay most for them.
+_MOST_ROWS = 20_000
+# Rows times classes, as each leaf holds a share for every class.
+_MOST_FOREST_CELLS = 500_000
+# As shares of the largest learned scale: columns below the first are left out of
+# the distance, and those above the second are relevant whatever the tests said.
+_LEAST_SCALE, _RELEVANT_SCALE = 0.15, 0.7
+
+
+class Opinions(NamedTuple):
+    """What the panel says of the held-out rows."""
+
+    log_probabilities: FloatArray  # (models, rows, classes)
+    neighbours: Neighbours | None  # None if there was nothing to learn from
+
+
+def consult_panel(
+    table: Table, y: IntArray, units: IntArray, n_classes: int, seed: int
+) -> Opinions:
+    """Train on the first ``len(y)`` rows, which are shuffled, and judge the rest."""
+    classes, y = np.unique(y, return_inverse=True)
+    n_queries = len(table.numbers) - len(y)
+    opinions = np.full((N_MODELS, n_queries, n_classes), _FLOOR, dtype=np.float32)
+    # Sums depend on the number of threads, and the result must not.
+    with threadpool_limits(1), warnings.catch_warnings():
+        # The pool gives a model the weight that it earns, converged or not.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        X = scale_table(table, y) if len(classes) > 1 else np.empty((0, 0))
+        if not X.shape[1]:
+            opinions[:, :, classes] = np.log(np.bincount(y) / len(y))
+            return Opinions(opinions, None)
+        views = _make_views(X, y, units, seed)
+        near = find_neighbours(views.stretched, y, np.random.RandomState(seed))
+        scores = _score(views, y, near, seed)
+        for opinion, score in zip(opinions, scores, strict=True):
+            opinion[:, classes] = log_softmax(score, axis=1).clip(_FLOOR)
+    return Opinions(opinions, Neighbours(near.distances, classes[near.labels]))
+
+
+class _Views(NamedTuple):
+    """The same rows, seen through fewer and fewer columns."""
+
+    whole: Any
+    short: FloatArray
+    relevant: FloatArray
+    stretched: FloatArray  # in the learned distance
+
+
+def _make_views(X: Any, y: IntArray, units: IntArray, seed: int) -> _Views:
+    short = shortlist(X, y, seed)
+    train = short[: len(y)]
+    relevant = find_relevant(train, y)
+    scales = learn_scales(train, y, units, relevant, np.random.RandomState(seed))
+    is_used = scales >= _LEAST_SCALE * scales.max()
+    relevant = relevant | (scales >= _RELEVANT_SCALE * scales.max())
+    return _Views(X, short, short[:, relevant], (short * scales)[:, is_used])
+
+
+def _score(
+    views: _Views, y: IntArray, near: Neighbours, seed: int
+) -> Iterator[FloatArray]:
+    n_classes = y.max() + 1
+
+    def fit(
+        model: Callable[..., FloatArray], X: Any, most: int = _MOST_ROWS, **options: Any
+    ) -> FloatArray:
+        seen, labels = np.unique(y[:most], return_inverse=True)
+        scores = np.full((X.shape[0] - len(y), n_classes), -np.inf)
+        scores[:, seen] = model(X[: len(labels)], labels, X[len(y) :], **options)
+        return scores
+
+    whole, short, relevant, stretched = views
+    yield fit(linear_scores, whole, len(y))
+    yield fit(gaussian_scores, short, n_parts=1, shape="shared")
+    yield fit(gaussian_scores, relevant, n_parts=1, shape="diagonal")
+    yield fit(gaussian_scores, relevant, n_parts=1, shape="full")
+    yield fit(gaussian_scores, relevant, n_parts=2, shape="shared")
+    yield fit(gaussian_scores, relevant, n_parts=4, shape="shared")
+    yield fit(gaussian_scores, relevant, n_parts=3, shape="full")
+    yield fit(kernel_scores, short, gamma=0.5 / short.shape[1], ridge=0.3)
+    yield fit(kernel_scores, stretched, gamma=0.02, ridge=0.03)
+    yield fit(kernel_scores, stretched, gamma=0.15, ridge=0.3)
+    yield vote(near, n_classes, sharpness=1.0)
+    yield vote(near, n_classes, sharpness=0.0)
+    forest_rows = min(_MOST_ROWS, _MOST_FOREST_CELLS // n_classes)
+    yield fit(forest_scores, relevant, forest_rows, seed=seed)
+    yield fit(boosting_scores, short, len(y), seed=seed)

@@ -1,0 +1,207 @@
+"""Any table becomes numbers. Nothing is learned here, so nothing can leak."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import numpy as np
+from scipy import sparse
+
+from ..._inputs import BoolArray, FloatArray, IntArray, brief
+from ..._inputs.labels import _is_missing
+
+# Numbers are held sparse by what they are, not by how they came, so that both
+# containers give one result.
+_MOST_DENSE_COLUMNS = 256
+_MOST_SPARSE_SHARE = 0.1
+_MOST_PLAIN_CATEGORIES = 20
+
+
+class Table(NamedTuple):
+    """The same rows in three blocks, any of which may have no column."""
+
+    numbers: FloatArray  # may hold NaN and infinities
+    counts: sparse.csr_array  # finite and mostly zero: categories, words, sparse input
+    levels: IntArray  # codes that are equal where the rows of counts are
+
+    def take(self, rows: IntArray) -> "Table":
+        return Table(self.numbers[rows], self.counts[rows], self.levels[rows])
+
+
+def read_table(X: Any, n_rows: int) -> Table:
+    """Read an array, a list, a sparse matrix, a frame or a single column."""
+    numbers: list[Any] = [np.empty((n_rows, 0))]
+    counts: list[sparse.csr_array] = []
+    levels: list[IntArray] = []
+    for block in () if sparse.issparse(X) else _read_blocks(X):
+        if sparse.issparse(block):
+            counts.append(block)
+        else:
+            (numbers if block.dtype.kind == "f" else levels).append(block)
+    matrix = _read_sparse(X) if sparse.issparse(X) else np.column_stack(numbers)
+    if not matrix.shape[1] and not counts:
+        raise ValueError("X must have at least one column; got none.")
+    is_thin = _find_thin_columns(matrix)
+    thin = sparse.csr_array(matrix[:, is_thin])
+    return Table(
+        np.ascontiguousarray(as_dense(matrix[:, ~is_thin])),
+        sparse.hstack([thin, *counts], format="csr"),
+        np.column_stack([_code_rows(thin), *levels]),
+    )
+
+
+def as_dense(X: Any) -> FloatArray:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def _read_sparse(X: Any) -> sparse.csr_array:
+    matrix = sparse.csr_array(X.reshape(X.shape[0], -1), dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _find_thin_columns(matrix: Any) -> BoolArray:
+    """Mark the columns of a wide matrix that are finite and mostly zero."""
+    n_rows, n_columns = matrix.shape
+    if n_columns <= _MOST_DENSE_COLUMNS:
+        return np.zeros(n_columns, dtype=bool)
+    with np.errstate(invalid="ignore"):
+        is_finite = (matrix * 0.0).sum(axis=0) == 0
+    return is_finite & ((matrix != 0).sum(axis=0) <= _MOST_SPARSE_SHARE * n_rows)
+
+
+def _code_rows(matrix: sparse.csr_array) -> IntArray:
+    """Give equal rows one code, by a random projection."""
+    direction = np.random.RandomState(0).uniform(size=matrix.shape[1])
+    return np.unique(matrix @ direction, return_inverse=True)[1]
+
+
+def _read_blocks(X: Any) -> Iterator[Any]:
+    """Yield floats (numbers), integers (category codes) and sparse counts."""
+    data = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
+    if isinstance(data, nw.Series):
+        yield from _read_series(data)
+    elif isinstance(data, nw.DataFrame):
+        for series in data.iter_columns():
+            yield from _read_series(series)
+    else:
+        yield from _read_array(X)
+
+
+def _read_array(X: Any) -> Iterator[Any]:
+    # Left to itself, NumPy would spell the numbers in a mixed list as text.
+    array = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    if array.ndim > 2:
+        raise ValueError(
+            f"X must have rows and columns only; got shape {array.shape}. "
+            "Flatten each row with X.reshape(len(X), -1)."
+        )
+    array = array[:, None] if array.ndim == 1 else array
+    if array.dtype.kind in "biuf":
+        yield np.ma.filled(np.ma.asarray(X).astype(np.float64), np.nan)
+    else:
+        for position, column in enumerate(array.T):
+            yield from _read_column(column, position)
+
+
+def _read_series(series: nw.Series[Any]) -> Iterator[Any]:
+    if series.dtype.is_numeric() and not series.dtype.is_decimal():
+        yield series.cast(nw.Float64).to_numpy()
+    elif series.dtype == nw.Datetime:
+        yield _read_dates(series.dt.replace_time_zone(None).to_numpy())
+    else:
+        values = np.fromiter(series.to_list(), dtype=object, count=len(series))
+        is_category = series.dtype in (nw.Categorical, nw.Enum)
+        yield from _read_column(values, series.name, is_category=is_category)
+
+
+def _read_column(
+    column: np.ndarray, name: Any, *, is_category: bool = False
+) -> Iterator[Any]:
+    if column.dtype.kind == "M":
+        yield _read_dates(column)
+        return
+    if column.dtype.kind == "m":
+        yield column / np.timedelta64(1, "s")
+        return
+    column = column.astype(object)
+    _check_cells(column, name)
+    known = np.array([not _is_missing(value) for value in column], dtype=bool)
+    values = column[known].tolist()
+    if not all(isinstance(value, str) for value in values):
+        quantities = _as_quantities(values)
+        if quantities is not None:
+            yield _spread(quantities, known)
+            if not is_category:
+                return
+    yield from _read_text([str(value) for value in values], known)
+
+
+def _check_cells(column: np.ndarray, name: Any) -> None:
+    for kind in set(map(type, column)):
+        if issubclass(kind, list | tuple | dict | set | np.ndarray | complex):
+            cell = next(value for value in column if type(value) is kind)
+            raise ValueError(
+                f"X must hold one real number, date or text per cell; column "
+                f"{brief(name)} holds {brief(cell)}. Spread it over several columns."
+            )
+
+
+def _as_quantities(values: list[Any]) -> FloatArray | None:
+    """Return numbers for values that are all numbers, all dates or all durations."""
+    kinds = set(map(type, values))
+    if all(issubclass(kind, timedelta | np.timedelta64) for kind in kinds):
+        return np.array(values, dtype="m8[us]") / np.timedelta64(1, "s")
+    if all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds):
+        return np.array(values, dtype=np.float64)
+    if all(issubclass(kind, date | np.datetime64) for kind in kinds):
+        local = [x.replace(tzinfo=None) if hasattr(x, "tzinfo") else x for x in values]
+        return _read_dates(np.array(local, dtype="M8[us]"))
+    return None
+
+
+def _read_dates(dates: np.ndarray) -> FloatArray:
+    """Return the time, and the cycles that no model would find in it."""
+    days = (dates.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+    return np.column_stack([days, days % 1, np.floor(days) % 7, days % 365.2425])
+
+
+def _read_text(values: list[str], known: BoolArray) -> Iterator[Any]:
+    """Yield the categories, and the numbers, dates or words that they spell."""
+    texts = sorted(set(values))
+    position = {text: code for code, text in enumerate(texts)}
+    codes = np.full(len(known), -1)
+    codes[known] = [position[value] for value in values]
+    yield codes
+    yield sparse.eye_array(len(texts) + 1, format="csr")[codes + 1]
+    if (quantities := _parse(texts)) is not None:
+        yield _spread(quantities[codes[known]], known)
+    elif len(texts) > _MOST_PLAIN_CATEGORIES and any(" " in text for text in texts):
+        yield _count_words(["", *texts])[codes + 1]
+
+
+def _parse(texts: list[str]) -> FloatArray | None:
+    for parse in (float, datetime.fromisoformat):
+        with suppress(ValueError):
+            return _as_quantities([parse(text) for text in texts])
+    return None
+
+
+def _count_words(texts: list[str]) -> sparse.csr_array:
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(
+        token_pattern=r"\w+", n_features=2**18, binary=True, alternate_sign=False
+    )
+    return sparse.csr_array(hasher.transform(texts))
+
+
+def _spread(values: FloatArray, known: BoolArray) -> FloatArray:
+    column = np.full((len(known), *values.shape[1:]), np.nan)
+    column[known] = values
+    return column

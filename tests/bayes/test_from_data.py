@@ -1,0 +1,173 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse, stats
+from sklearn import config_context
+
+from sklearn_holdout import estimate_bayes_error
+
+from ..datasets import load_table
+
+
+def shifted_normals(n_rows, n_columns=2, seed=0):
+    """Two classes whose Bayes error is ``SHIFTED_ERROR``."""
+    rng = np.random.RandomState(seed)
+    y = np.arange(n_rows) % 2
+    X = rng.normal(size=(n_rows, n_columns))
+    X[:, 0] += 2 * y
+    return X, y
+
+
+SHIFTED_ERROR = stats.norm.cdf(-1)
+
+
+def assert_ordered(bound):
+    assert 0 <= bound.low <= bound.value <= bound.high <= 1
+    assert bound.low < bound.high
+    assert bound.method.startswith("estimated")
+
+
+def test_finds_the_error_among_noise_heavy_tails_and_extreme_scales():
+    X, y = shifted_normals(1000, 8)
+    X[:, 0] = np.exp(3 * X[:, 0])
+    bound = estimate_bayes_error(X * np.logspace(-200, 300, 8), y)
+    assert_ordered(bound)
+    assert bound.value == pytest.approx(SHIFTED_ERROR, abs=0.02)
+    assert SHIFTED_ERROR < bound.high < SHIFTED_ERROR + 0.05
+
+
+def test_value_sees_detail_that_no_model_resolves_and_high_stays_safe():
+    rng = np.random.RandomState(0)
+    X = rng.uniform(size=(1500, 2))
+    y = (X * 7).astype(int).sum(axis=1) % 2 ^ (rng.uniform(size=1500) < 0.1)
+    bound = estimate_bayes_error(X, y)
+    assert bound.value == pytest.approx(0.1, abs=0.04)
+    assert bound.high > 0.17
+
+
+def test_tied_rows_sorted_by_class_are_neither_copies_nor_ordered():
+    y = np.repeat([0, 1, 2], 300)
+    rng = np.random.RandomState(0)
+    X = np.where(rng.uniform(size=900) < 0.3, rng.randint(3, size=900), y)
+    bound = estimate_bayes_error(X, y)
+    assert bound.value == pytest.approx(np.mean(y != X), abs=0.01)
+    assert "copies" not in bound.method
+
+
+def test_choosing_among_many_noise_columns_leaks_nothing():
+    X = np.random.RandomState(0).normal(size=(80, 2000))
+    bound = estimate_bayes_error(X, np.arange(80) % 2)
+    assert bound.value > 0.35
+    assert bound.high == 0.5
+
+
+def test_copied_rows_do_not_make_noise_look_learnable():
+    X = np.random.RandomState(0).normal(size=(80, 3))
+    bound = estimate_bayes_error(np.tile(X, (4, 1)), np.tile(np.arange(80) % 2, 4))
+    assert bound.value > 0.35
+    assert bound.method.endswith("copies held out with their originals: 240")
+
+
+def test_groups_keep_a_label_from_being_memorised():
+    rng = np.random.RandomState(0)
+    groups = np.repeat(np.arange(40), 8)
+    X = rng.normal(size=(40, 4))[groups] + rng.normal(size=(320, 4)) / 100
+    assert estimate_bayes_error(X, groups % 2).high < 0.05
+    bound = estimate_bayes_error(X, groups % 2, groups=groups.astype(str))
+    assert bound.high == 0.5
+    assert bound.value > 0.3
+    assert bound.value - bound.low > 0.1
+
+
+def test_result_is_the_same_for_any_n_jobs_and_configuration():
+    X, y = shifted_normals(100)
+    expected = estimate_bayes_error(X, y)
+    with config_context(transform_output="pandas", enable_metadata_routing=True):
+        assert estimate_bayes_error(X, y, n_jobs=2) == expected
+    assert estimate_bayes_error(X, y, random_state=1) != expected
+    narrow = estimate_bayes_error(X, y, confidence=0.5)
+    assert expected.low < narrow.low < narrow.high < expected.high
+
+
+@pytest.mark.parametrize("kind", ["words", "category", "weekday", "missing", "inf"])
+def test_signal_is_found_in_any_kind_of_column(kind):
+    rng = np.random.RandomState(0)
+    y = rng.randint(2, size=200)
+    days = 7 * rng.randint(500, size=200) + 5 * y
+    signal = {
+        "words": [f"order {i} was {['good', 'bad'][c]}" for i, c in enumerate(y)],
+        "category": [f"c{2 * rng.randint(12) + c}" for c in y],
+        "weekday": pd.Timestamp("2001-01-01") + pd.to_timedelta(days, unit="D"),
+        "missing": np.where(y, np.nan, rng.normal(size=200)),
+        "inf": np.where(y, np.inf, 1.0),
+    }[kind]
+    X = pd.DataFrame({"signal": signal, "constant": 1, "empty": np.nan})
+    X["id"] = [f"id{i}" for i in range(200)]
+    before = X.copy()
+    assert estimate_bayes_error(X, y).value < 0.03
+    pd.testing.assert_frame_equal(X, before)
+
+
+def test_signal_spread_over_a_wide_sparse_matrix_is_found():
+    rng = np.random.RandomState(0)
+    y = np.arange(300) % 2
+    rates = np.where(np.arange(1000) % 2 == y[:, None], 0.06, 0.01)
+    X = sparse.csr_matrix(rng.uniform(size=rates.shape) < rates)
+    assert estimate_bayes_error(X, y).value < 0.03
+
+
+@pytest.mark.parametrize("X", [np.ones((50, 2)), [f"id{i}" for i in range(50)]])
+def test_useless_columns_leave_the_error_of_the_commonest_class(X):
+    bound = estimate_bayes_error(X, np.arange(50) < 10)
+    assert bound.value == pytest.approx(0.2, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("y", "groups"),
+    [
+        ("aab", None),
+        ("aabb", None),
+        ("aabb", "xxyy"),
+        ("aaaaaaaaab", None),
+        ("aabbccde", "xyxyzzzx"),
+    ],
+)
+def test_tiny_tables_get_a_wide_interval(y, groups):
+    X = np.random.RandomState(0).normal(size=(len(y), 3))
+    bound = estimate_bayes_error(X, list(y), groups=groups and list(groups))
+    assert_ordered(bound)
+    assert bound.high > 0.4
+
+
+def test_real_table_with_mixed_types_beats_the_commonest_class():
+    table = load_table("modeldata/credit_data").iloc[:1200]
+    y = table.pop("Status")
+    bound = estimate_bayes_error(table, y)
+    assert 0.1 < bound.value < bound.high < (y == "bad").mean()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"y": [0] * 6}, "at least 2 classes"),
+        ({"y": [0.5, 0.5, 1.2, 3.1, 0.7, 0.9]}, "continuous"),
+        ({"y": list("abcdef")}, "labels that recur"),
+        ({"y": [0, 1, None, 0, 1, 1]}, "y must have no missing"),
+        ({"y": [0, 1]}, "y has 2 entries"),
+        ({"y": np.eye(6)}, "one value per row"),
+        ({"groups": [1] * 6}, "at least 2 groups"),
+        ({"groups": [1, 2]}, "groups has 2 entries"),
+        ({"confidence": 95}, "confidence must lie"),
+        ({"random_state": -1}, "random_state must be"),
+        ({"X": np.empty((6, 0))}, "at least one column"),
+        ({"X": np.ones((6, 2, 2))}, "rows and columns only"),
+        ({"X": np.ones((6, 2), dtype=complex)}, "one real number"),
+        ({"X": pd.DataFrame({"v": [[1, 2]] * 6})}, r"column 'v' holds \[1, 2\]"),
+        ({"X": pd.DataFrame(np.eye(6), columns=["a"] * 6)}, "unique column names"),
+        ({"X": np.ones(2002), "y": np.arange(2002) // 2}, "at most 1,000 classes"),
+        ({"X": np.ones(30_000), "y": np.arange(30_000) // 30}, "at most 20,000 rows"),
+    ],
+)
+def test_bad_input_is_named(change, message):
+    with pytest.raises(ValueError, match=message):
+        estimate_bayes_error(**{"X": np.eye(6), "y": [0, 1] * 3, **change})

@@ -1,0 +1,160 @@
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse, stats
+from scipy.special import softmax
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from sklearn_holdout._bayes.from_data.combining import combine
+from sklearn_holdout._bayes.from_data.folds import find_originals, make_splits
+from sklearn_holdout._bayes.from_data.gaussians import gaussian_scores
+from sklearn_holdout._bayes.from_data.neighbours import learn_scales
+from sklearn_holdout._bayes.from_data.panel import consult_panel
+from sklearn_holdout._bayes.from_data.scaling import scale_table
+from sklearn_holdout._bayes.from_data.screening import find_relevant
+from sklearn_holdout._bayes.from_data.table import read_table
+
+
+def read(X):
+    return read_table(X, X.shape[0] if hasattr(X, "shape") else len(X))
+
+
+def assert_same_table(first, second):
+    first, second = read(first), read(second)
+    assert_array_equal(first.numbers, second.numbers)
+    assert_array_equal(first.levels, second.levels)
+    assert_array_equal(first.counts.toarray(), second.counts.toarray())
+
+
+MIXED = {
+    "count": [1, None, 3],
+    "flag": [True, False, None],
+    "colour": ["red", None, "blue"],
+    "day": [date(2020, 1, 1), None, date(2021, 5, 6)],
+    "time": [datetime(2020, 1, 1, 5, tzinfo=UTC), None, None],
+    "wait": [timedelta(hours=1), timedelta(days=2), None],
+    "price": [Decimal("1.5"), None, Decimal("2.0")],
+}
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame(MIXED, index=[7, 7, 2]),
+        pd.DataFrame(MIXED).convert_dtypes(),
+        pd.DataFrame(MIXED).convert_dtypes(dtype_backend="pyarrow"),
+        pd.DataFrame(MIXED).astype({"colour": "category", "day": "datetime64[s]"}),
+        pd.DataFrame(MIXED).to_numpy(),
+        pl.DataFrame(MIXED),
+        pl.DataFrame(MIXED).cast({"colour": pl.Categorical}),
+    ],
+)
+def test_every_container_gives_the_same_table(frame):
+    assert_same_table(frame, list(zip(*MIXED.values(), strict=True)))
+
+
+@pytest.mark.parametrize("n_columns", [5, 400])
+@pytest.mark.parametrize("odd_value", [1.0, np.nan, np.inf])
+def test_sparse_and_dense_give_the_same_table(n_columns, odd_value):
+    X = sparse.random_array((30, n_columns), density=0.05, rng=0).toarray()
+    X[3, 2] = odd_value
+    assert_same_table(sparse.coo_matrix(X), X)
+
+
+def test_numbers_and_dates_spelled_as_text_keep_their_order():
+    table = read([["10", "2020-01-03"], ["9.5", "2020-01-01"]])
+    assert_array_equal((table.numbers[0] - table.numbers[1])[:2], [0.5, 2])
+
+
+@given(arrays(float, (12, 3)), arrays(float, (4, 3)))
+def test_scaling_is_finite_and_ignores_held_out_rows(train, held_out):
+    y = np.arange(12) % 2
+    scaled = scale_table(read(np.vstack([train, held_out])), y)
+    assert np.isfinite(scaled).all()
+    assert_allclose(scaled[:12], scale_table(read(train), y), atol=1e-12)
+
+
+def test_a_held_out_row_is_judged_without_the_other_held_out_rows():
+    rng = np.random.RandomState(0)
+    X = pd.DataFrame(rng.lognormal(size=(120, 70))).assign(c=list("abc") * 40)
+    y = (X[0] > 1).to_numpy(dtype=int)[:100]
+    other = X.copy()
+    other.iloc[101:, :35], other.iloc[101:, 35:70] = 1e6, np.nan
+    other.iloc[101:, 70] = "z"
+    first, second = (
+        consult_panel(read(table), y, np.arange(100), 2, 0).log_probabilities[:, 0]
+        for table in (X, other)
+    )
+    assert_allclose(first, second, atol=1e-5)
+
+
+def test_rows_that_chance_repeats_are_not_copies():
+    bits = np.random.RandomState(0).randint(2, size=(1000, 9))
+    originals = find_originals(read(bits), bits.sum(axis=1) % 2)
+    assert_array_equal(originals, np.arange(1000))
+
+
+@pytest.mark.parametrize("n_columns", [1, 6])
+def test_oversampled_rows_are_copies(n_columns):
+    X = np.random.RandomState(0).normal(size=(100, n_columns))
+    rows = np.r_[0:100, 0:10, 0:10]
+    assert_array_equal(find_originals(read(X[rows]), rows < 10), rows)
+
+
+@given(st.integers(0, 1000))
+def test_no_group_or_copy_is_on_both_sides(seed):
+    rng = np.random.RandomState(seed)
+    y, groups, originals = rng.randint([3, 8, 40], size=(60, 3)).T
+    splits = make_splits(y, groups, originals, rng)
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(60))
+    for train, test in splits:
+        assert not set(groups[train]) & set(groups[test])
+        assert not set(originals[train]) & set(originals[test])
+
+
+def test_screening_finds_means_spreads_and_pairs():
+    rng = np.random.RandomState(0)
+    X = rng.normal(size=(1000, 12))
+    y = (X[:, 2] * X[:, 3] > 0).astype(int)
+    X[:, 0] += y / 2
+    X[:, 1] *= 1 + y
+    assert_array_equal(np.flatnonzero(find_relevant(X, y)), [0, 1, 2, 3])
+
+
+def test_learned_distance_finds_columns_that_only_matter_together():
+    rng = np.random.RandomState(0)
+    X = rng.normal(size=(1500, 7))
+    y = (X[:, :3] > 0).sum(axis=1) % 2
+    scales = learn_scales(X, y, np.arange(1500), np.zeros(7, dtype=bool), rng)
+    assert scales[:3].min() > 5 * scales[3:].max()
+
+
+def test_one_shared_normal_is_linear_discriminant_analysis():
+    X, y = np.random.RandomState(0).normal(size=(3000, 3)), np.arange(3000) % 4 // 3
+    X = X @ np.triu(np.ones((3, 3))) + y[:, None]
+    scores = gaussian_scores(X, y, X, n_parts=1, shape="shared")
+    expected = LinearDiscriminantAnalysis().fit(X, y).predict_proba(X)
+    assert_allclose(softmax(scores, axis=1), expected, atol=0.01)
+
+
+def test_high_is_wilsons_limit_on_rows_or_on_groups_that_fail_together():
+    rows = np.arange(5000)
+    y = rows % 2
+    pooled = np.eye(2)[y ^ (rows < 500)]
+    for clusters, size in [(rows, 5000), (rows // 10, 500)]:
+        high = combine(pooled, None, y, [clusters], 0.95)[2]
+        expected = stats.binomtest(size // 10, size).proportion_ci(method="wilson")
+        assert high == pytest.approx(expected.high, abs=2e-4)
+
+
+def test_no_errors_in_a_few_groups_is_weak_evidence():
+    y = np.arange(1000) % 2
+    assert combine(np.eye(2)[y], None, y, [np.arange(1000) // 100], 0.95)[2] > 0.25
