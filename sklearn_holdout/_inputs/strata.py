@@ -116,7 +116,7 @@ def _combine(columns: list[Labels | Ranks]) -> Labels | Ranks:
         *(column.codes * n_bins // column.n_values for column in ranks[:-1]),
         *(column.codes for column in ranks[-1:]),
     ]
-    codes = np.zeros(n_rows, dtype=np.intp)
+    codes: IntArray = np.zeros(n_rows, dtype=np.intp)
     for key in keys:
         codes, distinct = factorize(codes * (key.max(initial=0) + 1) + key)
     if ranks:

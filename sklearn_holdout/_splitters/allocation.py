@@ -66,7 +66,7 @@ def _fold_assigner(
     if isinstance(strata, Ranks):
         return partial(spread, rows_by_code(*strata), sizes)
     if isinstance(strata, Indicators):
-        return partial(MultilabelRows(strata).folds, sizes)
+        return partial(MultilabelRows(strata).parts, sizes, None)
     return partial(_shuffled_folds, sizes)
 
 
@@ -97,7 +97,7 @@ def draw_holdouts(
         if isinstance(strata, Labels) and (
             groups is not None or (repeat == 0 and min(sizes) < len(strata.values))
         ):
-            _warn_of_missing_classes(strata, parts)
+            _check_classes(strata, parts)
         if rng is not None and groups is None:
             for rows in parts:
                 rng.shuffle(rows)
@@ -108,7 +108,8 @@ def _plain_parts(n_rows: int, sizes: list[int], rng: Stream) -> list[IntArray]:
     if rng is None:
         return [np.arange(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
     # Test comes off the front, as in scikit-learn's ShuffleSplit.
-    rows, edges = rng.permutation(n_rows), accumulate(sizes[::-1], initial=0)
+    rows: IntArray = rng.permutation(n_rows)
+    edges = accumulate(sizes[::-1], initial=0)
     return [rows[start:stop] for start, stop in pairwise(edges)][::-1]
 
 
@@ -132,17 +133,23 @@ def _part_assigner(
     return partial(spread, rows_by_code(*strata), with_unused)
 
 
-def _warn_of_missing_classes(labels: Labels, parts: list[IntArray]) -> None:
-    """Warn of each class that a part lacks though it has the rows to be there."""
+def _check_classes(labels: Labels, parts: list[IntArray]) -> None:
+    """Object to each class that a part lacks though it has the rows to be there."""
     counts = np.bincount(labels.codes)
     by_priority = {"train": parts[0], "test": parts[-1], "validation": parts[1]}
     for needs, (name, rows) in enumerate(list(by_priority.items())[: len(parts)], 1):
         held = np.bincount(labels.codes[rows], minlength=len(counts))
-        if len(lacking := labels.values[(held == 0) & (counts >= needs)]):
-            _warn(
-                f"The {name} set of {len(rows):,} rows cannot hold every class: it "
-                f"lacks {brief_list(lacking)}. Make it larger, or merge classes."
+        if not len(lacking := labels.values[(held == 0) & (counts >= needs)]):
+            continue
+        if name == "train":
+            raise ValueError(
+                "Holding out whole groups leaves train without the classes "
+                f"{brief_list(lacking)}. Merge classes, or do not stratify."
             )
+        _warn(
+            f"The {name} set of {len(rows):,} rows cannot hold every class: it lacks "
+            f"{brief_list(lacking)}. Make it larger, or merge rare classes."
+        )
 
 
 def _warn(message: str) -> None:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._inputs import Indicators, IntArray, Labels, Ranks, Strata
-from .exchange import Goal, improve
+from .exchange import improve
+from .goal import HELD_OUT, TRAIN, UNUSED, Goal
 from .placement import Placement, place
 from .profiles import Profiles, count_by_group
 from .rows import Stream, code_type, order_of_appearance
+
+_NEAR_ENOUGH = 0.05
 
 
 class GroupRows:
@@ -27,8 +30,8 @@ class GroupRows:
 
     def folds(self, n_folds: int, rng: Stream) -> IntArray:
         """Return each row's fold."""
-        sizes = np.full(n_folds, len(self._codes) / n_folds)
-        return self._balance(Goal(sizes, None, np.ones(n_folds, dtype=np.intp)), rng)
+        sizes = [len(self._codes) / n_folds] * n_folds
+        return self._balance(_goal(sizes, None, None, rng), rng)
 
     def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
         """Return each row's part. Only the first ``n_used`` parts need the classes."""
@@ -41,8 +44,7 @@ class GroupRows:
         slack = max((len(self._codes) - 1) // n_groups, 1) if self._stratified else None
         if self._stratified and n_groups == len(self._codes):
             slack = 0
-        costs = _holdout_lack_costs(len(sizes), n_used)
-        return self._balance(Goal(np.array(sizes, np.float64), slack, costs), rng)
+        return self._balance(_goal(sizes, slack, n_used, rng), rng)
 
     def _balance(self, goal: Goal, rng: Stream) -> IntArray:
         return _balance(self._profiles, self._appearance, goal, rng)[self._codes]
@@ -67,21 +69,21 @@ class MultilabelRows:
         ones = np.ones(matrix.shape[0], dtype=np.int64)
         self._profiles = Profiles(ones, matrix, firm_sizes=True)
 
-    def folds(self, sizes: Sequence[int], rng: Stream) -> IntArray:
-        """Return each row's fold."""
-        return self._balance(sizes, np.ones(len(sizes), dtype=np.intp), rng)
-
-    def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
-        """Return each row's part. Only the first ``n_used`` parts need the labels."""
-        return self._balance(sizes, _holdout_lack_costs(len(sizes), n_used), rng)
-
-    def _balance(self, sizes: Sequence[int], costs: IntArray, rng: Stream) -> IntArray:
-        goal = Goal(np.array(sizes, dtype=np.float64), 0, costs)
+    def parts(self, sizes: Sequence[int], n_used: int | None, rng: Stream) -> IntArray:
+        """Return each row's part, or its fold if ``n_used`` is None."""
+        goal = _goal(sizes, 0, n_used, rng)
         return _balance(self._profiles, np.arange(sum(sizes)), goal, rng)
 
 
-def _holdout_lack_costs(n_parts: int, n_used: int) -> IntArray:
-    return np.array([2] + [1] * (n_used - 1) + [0] * (n_parts - n_used))
+def _goal(
+    sizes: Sequence[float], slack: int | None, n_used: int | None, rng: Stream
+) -> Goal:
+    """Describe folds, or a holdout whose parts after ``n_used`` hold spare rows."""
+    roles = np.full(len(sizes), HELD_OUT)
+    if n_used is not None:
+        roles[0], roles[n_used:] = TRAIN, UNUSED
+    near_enough = 0.0 if rng is None else _NEAR_ENOUGH
+    return Goal(np.array(sizes, dtype=np.float64), slack, roles, near_enough)
 
 
 def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> IntArray:
@@ -94,7 +96,7 @@ def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> In
             counts[counts.argmax()] -= 1
             counts[counts.argmin()] += 1
         _even_out(placement, profiles, counts)
-    improve(placement, profiles, goal)
+    improve(placement, profiles, goal, rng)
     parts = np.empty(len(items), dtype=code_type(len(goal.sizes)))
     parts[placement.items] = placement.parts
     return parts

@@ -16,6 +16,7 @@ _MOST_KINDS = 2**13
 # An item is light if it holds under about this fraction of every column.
 _LIGHT = 512
 _ONE_LIGHT_IN = 5
+_SHORT_RUN = 3
 
 
 class Placement(NamedTuple):
@@ -50,7 +51,7 @@ def place(
     kinds = np.zeros(len(items), dtype=np.intp)
     (keys[1:] != keys[:-1]).cumsum(out=kinds[1:])
     if kinds[-1] < _MOST_KINDS:
-        loads = np.zeros((len(shares), len(units)))
+        loads: FloatArray = np.zeros((len(shares), len(units)))
         parts = _place_runs(profiles, items, kinds, shares, loads, rng)
         return Placement(items, kinds, parts, loads)
     size_weights = (profiles.sizes[items] * units[0]) ** 2
@@ -91,27 +92,46 @@ def _place_runs(
     np.not_equal(kinds[1:], kinds[:-1], out=is_start[1:])
     is_start[:: max(1, _BLOCK_CELLS // n_parts)] = True
     starts = is_start.nonzero()[0]
-    edges = [*starts.tolist(), len(items)]
+    stops = np.concatenate([starts[1:], [len(items)]])
     parts = np.empty(len(items), dtype=np.intp)
     step = max(1, _BLOCK_CELLS // max(n_parts, n_columns))
+    # Unequal parts would else take their turns in one order, so that, say, the fourth
+    # heaviest item would hardly ever be held out.
+    lean = np.zeros(n_parts)
+    if rng is not None and shares.max() > shares.min() + 1:
+        lean = (rng.random_sample(n_parts) - 0.5) * 4 * shares / shares.max()
     for first in range(0, len(starts), step):
-        block = starts[first : first + step]
-        amounts = profiles.amounts(items[block])
+        block = slice(first, first + step)
+        amounts = profiles.amounts(items[starts[block]])
         weights = (amounts * amounts).sum(axis=1, keepdims=True)
         offsets = weights / 2
         if rng is not None:
-            noise = rng.random_sample((len(block), n_parts)) - 0.5
-            offsets = offsets + noise * (weights * (1 - block[:, None] / len(items)))
-        for run, (amount, offset) in enumerate(zip(amounts, offsets, strict=True)):
-            start, stop = edges[first + run], edges[first + run + 1]
-            levels = loads.dot(amount) + offset
-            if stop - start == 1:
-                parts[start] = part = (levels / shares).argmin()
+            noise = rng.random_sample((len(amounts), n_parts)) - 0.5 + lean
+            left = 1 - stops[block, None] / len(items)
+            offsets = offsets + noise * weights * left
+        runs = (starts[block].tolist(), stops[block].tolist(), amounts, offsets)
+        for start, stop, amount, offset in zip(*runs, strict=True):
+            if stop - start > _SHORT_RUN:
+                parts[start:stop] = _fill(loads, shares, amount, offset, stop - start)
+                continue
+            for position in range(start, stop):
+                parts[position] = part = (
+                    (loads.dot(amount) + offset) / shares
+                ).argmin()
                 loads[part] += amount
-            else:
-                count = stop - start
-                steps = (levels + np.arange(count)[:, None] * weights[run]) / shares
-                taken = steps.T.argsort(axis=None, kind="stable")[:count] // count
-                parts[start:stop] = taken
-                loads += np.bincount(taken, minlength=n_parts)[:, None] * amount
+    return parts
+
+
+def _fill(
+    loads: FloatArray,
+    shares: FloatArray,
+    amount: FloatArray,
+    offset: FloatArray,
+    count: int,
+) -> IntArray:
+    """Place ``count`` equal items, by merging the levels that each part would reach."""
+    steps = np.arange(count) * amount.dot(amount)
+    levels = ((loads.dot(amount) + offset)[:, None] + steps) / shares[:, None]
+    parts = levels.argsort(axis=None, kind="stable")[:count] // count
+    loads += np.bincount(parts, minlength=len(shares))[:, None] * amount
     return parts

@@ -1,5 +1,7 @@
 """What each item, a group or a multilabel row, brings to the part that takes it."""
 
+import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,8 @@ from .._inputs import FloatArray, Indicators, IntArray, Labels, Ranks, Strata
 # Each column is scaled to about these totals, so a rare class counts as much as a
 # common one. Amounts stay whole and their dot products under 2**53, so floats hold
 # them exactly and every platform takes the same decisions.
-_CLASS_TOTAL = 2**20
-_MOST_SIZE_TOTAL = 2**25
+_CLASS_TOTAL = 2**22
+_LONGEST_ROW = 2**25
 _RANK_BINS = 16
 _ALWAYS_DENSE_CELLS = 2**21
 
@@ -19,8 +21,8 @@ _ALWAYS_DENSE_CELLS = 2**21
 class Profiles:
     """A table with a row for each item: its size, then its rows of each class.
 
-    With ``firm_sizes``, size outweighs the pull of many small classes, all of which
-    would round the same way.
+    Size counts for a quarter of a class. With ``firm_sizes`` it counts for a quarter
+    of them all, to resist many small classes that would each round the same way.
     """
 
     def __init__(
@@ -39,14 +41,20 @@ class Profiles:
         elif class_counts is not None:
             self.counts = np.hstack([self.counts, class_counts])
         totals = self.counts.sum(axis=0)
-        size_weight = max(1, len(totals) // 4) if firm_sizes else 1
-        scale = min(_CLASS_TOTAL, _MOST_SIZE_TOTAL // size_weight)
+        size_quarters = max(4, len(totals)) if firm_sizes else 1
+        length = max(size_quarters // 4, math.isqrt(len(totals)))
+        scale = min(_CLASS_TOTAL, _LONGEST_ROW // length)
         self.units = np.maximum(scale // np.maximum(totals, 1), 1)
-        self.units[0] = max(scale * size_weight // totals[0], 1)
+        self.units[0] = max(scale * size_quarters // (4 * totals[0]), 1)
         self.totals = totals * self.units
         self.class_total = scale
-        # How many leading columns no part should be left without.
-        self.n_needed = len(totals) if are_classes else 1
+        self.is_class = np.full(len(totals), are_classes)
+        self.is_class[0] = False
+
+    @cached_property
+    def n_holders(self) -> IntArray:
+        """How many items have rows in each column."""
+        return (self.counts > 0).sum(axis=0)
 
     def amounts(self, items: IntArray) -> FloatArray:
         """Return these items' scaled rows, dense."""
