@@ -34,8 +34,13 @@ class Floor(NamedTuple):
         return self.mean.estimate(confidence, self.method, population.unavoidable)
 
 
-def find_floor(population: Population, tol: float, random_state: Seed) -> Floor:
-    """Return the Bayes error, remembering whatever would come out the same again."""
+def find_floor(
+    population: Population, tol: float, random_state: Seed, enough: float = np.inf
+) -> Floor:
+    """Return the Bayes error, remembering whatever would come out the same again.
+
+    Integration stops short of ``tol`` once it has used ``enough`` points.
+    """
     rng = as_random_state(random_state)
     memory = population.memory
     if "exact floor" not in memory:
@@ -44,9 +49,9 @@ def find_floor(population: Population, tol: float, random_state: Seed) -> Floor:
     if memory["exact floor"] is not None:
         return memory["exact floor"]
     if not isinstance(random_state, Integral):
-        return _sampled_floor(memory["reduced"], tol, rng)
-    if (key := ("floor", tol, random_state)) not in memory:
-        memory[key] = _sampled_floor(memory["reduced"], tol, rng)
+        return _sampled_floor(memory["reduced"], tol, rng, enough)
+    if (key := ("floor", tol, random_state, enough)) not in memory:
+        memory[key] = _sampled_floor(memory["reduced"], tol, rng, enough)
     return memory[key]
 
 
@@ -83,7 +88,7 @@ def _two_normals_error(population: Population) -> float | None:
 
 
 def _sampled_floor(
-    population: Population, tol: float, rng: np.random.RandomState
+    population: Population, tol: float, rng: np.random.RandomState, enough: float
 ) -> Floor:
     """Average the conditional risk, doubling the points until it is known to tol."""
     costs, stakes = population.costs, population.stakes
@@ -97,11 +102,12 @@ def _sampled_floor(
         for block in stream.advance(n_steps):
             tally.add(stream.by_replicate((stakes.T @ block.masses).min(axis=0)))
         mean = tally.mean()
-        if mean.standard_error <= wanted:
+        if mean.standard_error <= wanted or tally.n_points >= enough:
             method = f"conditional risk at {tally.n_points:,} randomised Sobol points"
             return Floor(mean + Mean(population.unavoidable), method)
         shortfalls.append(mean.standard_error / wanted)
-        _refuse_if_hopeless(shortfalls, tally.n_points, tol)
+        if np.isinf(enough):
+            _refuse_if_hopeless(shortfalls, tally.n_points, tol)
         n_steps = tally.n_points // stream.points_per_step
 
 

@@ -47,7 +47,7 @@ def find_limit(
     if sklearn_name(model) == "KNeighborsClassifier":
         return Vote(model.n_neighbors if model.weights != "distance" else 1)
     present = np.flatnonzero(population.priors)
-    densities = [population.densities[code] for code in present]
+    densities = [population.densities[code] for code in present.tolist()]
     known = [density.moments() for density in densities]
     rules = []
     for _ in range(N_REPLICATES if any(each is None for each in known) else 1):

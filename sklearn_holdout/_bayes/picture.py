@@ -40,7 +40,8 @@ def plot_problem(population: Population, classifier: Any, ax: "Axes | None") -> 
     mesh = np.meshgrid(*(axis.values for axis in axes))
     points = np.column_stack([each.ravel() for each in mesh])
     logs = population.log_likelihoods(points)
-    rules = {"Bayes rule": population.decide(points)}
+    is_possible = population.posteriors(logs).any(axis=0)
+    rules = {"Bayes rule": np.where(is_possible, population.decide(points), -1)}
     if classifier is not None:
         rules["classifier"] = predict_codes(classifier, population, points)
     if len(axes) == 1:

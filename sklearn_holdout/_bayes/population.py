@@ -40,7 +40,7 @@ class Population:
     @cached_property
     def atoms(self) -> Atoms | None:
         """All possible rows with their probability in each class, if few enough."""
-        return merge_atoms([density.atoms() for density in self.densities])
+        return merge_atoms(density.atoms() for density in self.densities)
 
     @cached_property
     def normal_parts(self) -> list[tuple[int, float, Normal]] | None:
@@ -69,6 +69,22 @@ class Population:
         posteriors = self.posteriors(self.log_likelihoods(X))
         posteriors[:, ~posteriors.any(axis=0)] = self.priors[:, None]
         return (self.costs.T @ posteriors).argmin(axis=0)
+
+    def check_normalised(self) -> None:
+        """Raise if users' own densities lack a constant, or disagree with ``rvs``.
+
+        Over equally many rows from each class, each class's share of the summed
+        densities has the same mean. Hoeffding's bound makes a false alarm negligible.
+        """
+        rng = np.random.RandomState(0)
+        rows = np.concatenate([density.draw(2048, rng) for density in self.densities])
+        shares = normalise(self.log_likelihoods(rows)).mean(axis=1)
+        if abs(shares - 1 / len(shares)).max() > np.sqrt(15 / len(rows)):
+            raise ValueError(
+                "densities must each integrate to 1 and match their own rvs, but that "
+                f"of {brief(self.classes[shares.argmax()])} is too high beside that of "
+                f"{brief(self.classes[shares.argmin()])}. Check their constant terms."
+            )
 
     def check_rows(self, X: Any) -> FloatArray:
         """Return users' rows as finite floats with the problem's columns."""

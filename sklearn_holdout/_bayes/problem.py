@@ -72,6 +72,8 @@ class BayesProblem:
             classes, adapted, shares, cost_matrix(costs, classes)
         )
         self._has_costs = costs is not None
+        if any(density.is_custom for density in adapted):
+            self._population.check_normalised()
 
     def __repr__(self) -> str:
         return (
@@ -175,7 +177,7 @@ class BayesProblem:
         """Return the least error that any classifier can have.
 
         It is exact for two normal classes, one column with a distribution function,
-        and discrete problems of up to a million points. Otherwise it is integrated.
+        and discrete problems of up to 200,000 points. Otherwise it is integrated.
 
         Parameters
         ----------

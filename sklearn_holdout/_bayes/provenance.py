@@ -27,6 +27,7 @@ class _Reference:
         self.scale = np.maximum(high - low, np.finfo(float).tiny)
         rows = density.draw(_REFERENCE_ROWS, rng)
         self._sorted = np.sort(self._statistics(rows, density.log_density(rows)))
+        self._tied = np.flatnonzero(~np.diff(self._sorted).all(axis=1))
 
     def _statistics(self, rows: FloatArray, logs: FloatArray) -> FloatArray:
         # Rounding keeps last-digit noise from breaking ties among equal densities.
@@ -35,13 +36,16 @@ class _Reference:
 
     def rank_scores(self, rows: FloatArray, logs: FloatArray) -> FloatArray:
         """Return each statistic's Mann-Whitney score, scaled to unit variance."""
-        pairs = zip(self._sorted, np.sort(self._statistics(rows, logs)), strict=True)
-        ranks = np.array(
-            [r.searchsorted(v, "left") + r.searchsorted(v, "right") for r, v in pairs]
-        )
+        values = np.sort(self._statistics(rows, logs))
+        below = np.array(list(map(np.ndarray.searchsorted, self._sorted, values)))
+        # Twice the count of smaller references, a tie counting as half.
+        ranks = 2 * below.sum(axis=1)
+        for index in self._tied:
+            up_to = self._sorted[index].searchsorted(values[index], "right")
+            ranks[index] += (up_to - below[index]).sum()
         n_pairs = len(rows) * _REFERENCE_ROWS
         variance = n_pairs * (len(rows) + _REFERENCE_ROWS + 1) / 12
-        return (ranks.sum(axis=1) - n_pairs) / 2 / np.sqrt(variance)
+        return (ranks - n_pairs) / 2 / np.sqrt(variance)
 
     def cauchy_log_density(self, rows: FloatArray) -> FloatArray:
         """Return the log density of a broad rival, which suits far-out rows better."""

@@ -20,7 +20,7 @@ def sign_probabilities(
 
     The smaller of the two keeps its relative accuracy. None means no convergence.
     """
-    spread = np.sqrt(2 * squares @ squares + slopes @ slopes)
+    spread = float(np.sqrt(2 * squares @ squares + slopes @ slopes))
     if spread <= 1e-30 * abs(constant):
         return np.array([constant <= 0, constant > 0], dtype=np.float64)
     if not squares.any():

@@ -63,6 +63,7 @@ class TrueLosses:
     _population: Population
     _confidence: float
     _floor_seed: int
+    _n_samples: int
 
     @property
     def bayes_error(self) -> Estimate:
@@ -97,7 +98,9 @@ class TrueLosses:
 
     @cached_property
     def _floor(self) -> Floor:
-        return find_floor(self._population, DEFAULT_TOL, self._floor_seed)
+        # Beyond this, its noise is small beside that of the models' regrets.
+        enough = 32 * self._n_samples
+        return find_floor(self._population, DEFAULT_TOL, self._floor_seed, enough)
 
     def _loss(self, index: int) -> _Loss:
         if index in self.failures:
@@ -139,7 +142,7 @@ def true_losses(
     evaluation = _Evaluation(population, n_samples, np.random.RandomState([seed, 1]))
     evaluation.run(models, asymptotic)
     return TrueLosses(
-        evaluation.failures, evaluation.losses, population, confidence, seed
+        evaluation.failures, evaluation.losses, population, confidence, seed, n_samples
     )
 
 
@@ -251,8 +254,10 @@ class _Evaluation:
         """Return, for each model that does not fail, its regrets on each block."""
         found: dict[int, list[FloatArray]] = {index: [] for index in judges}
         for block in blocks:
-            regrets = self._population.stakes.T @ block.masses
-            regrets -= regrets.min(axis=0)
+            risks = self._population.stakes.T @ block.masses
+            regrets = risks - risks.min(axis=0)
+            # Rounding between tied predictions must not pass for evidence.
+            regrets[regrets < 1e-13 * risks] = 0
             for index in list(found):
                 try:
                     decided = judges[index].decide(block)

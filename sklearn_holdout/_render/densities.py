@@ -40,24 +40,30 @@ def draw_line(
     heights: FloatArray,
     rules: Mapping[str, IntArray],
 ) -> "Axes":
-    """Draw a curve per class, and below them a strip of each rule's predictions."""
+    """Draw a curve per class, and below them a strip of each rule's predictions.
+
+    A prediction of -1, here and in the plane, is left blank.
+    """
     ax = get_axes(ax)
     colours = palette(len(classes))
     x, edges = axis.values, axis.edges()
     # A density that is infinite at one point must not flatten the others.
-    top = heights.max() if axis.is_discrete else np.sort(heights)[:, -3].max()
+    top = heights.max()
+    if not axis.is_discrete:
+        top = min(top, 2 * np.sort(heights)[:, -20].max() or top)
     marker = "o" if axis.is_discrete and len(x) < 80 else ""
     for colour, curve in zip(colours, np.minimum(heights, 2 * top), strict=True):
         ax.plot(x, curve, color=colour, marker=marker, markersize=4)
     for index, (name, codes) in enumerate(rules.items()):
-        starts = np.flatnonzero(np.diff(codes, prepend=-1))
+        starts = np.flatnonzero(np.diff(codes, prepend=-2))
         ends = edges[np.append(starts, len(x))]
         bottom = -_STRIP * top * (1.3 * index + 1.5)
         ax.broken_barh(
             list(zip(ends[:-1], np.diff(ends), strict=True)),
             (bottom, _STRIP * top),
-            facecolors=[colours[code] for code in codes[starts]],
-            alpha=0.55,
+            facecolors=[
+                colours[code] if code >= 0 else "none" for code in codes[starts]
+            ],
         )
         at = (edges[0], bottom + _STRIP * top / 2)
         offset: Any = {"xytext": (-4, 0), "textcoords": "offset points"}
@@ -94,7 +100,9 @@ def draw_plane(
     cells = up[:, None] * len(axes[0].values) + across
     ax.pcolormesh(
         *(axis.edges() for axis in axes),
-        next(iter(rules.values())).reshape(len(axes[1].values), -1),
+        np.ma.masked_less(next(iter(rules.values())), 0).reshape(
+            len(axes[1].values), -1
+        ),
         cmap=ListedColormap(colours),
         vmin=-0.5,
         vmax=len(classes) - 0.5,
@@ -111,7 +119,7 @@ def draw_plane(
         peaks.append((x[column], y[row]))
     for index, codes in enumerate(rules.values()):
         # Each boundary is drawn once, or two dashed lines would fill each other's gaps.
-        for code in np.unique(codes)[:-1]:
+        for code in np.unique(codes[codes >= 0])[:-1]:
             region = np.ma.masked_where(codes[cells] < code, codes[cells] == code)
             ax.contour(x, y, region.astype(float), [0.5], **_rule_style(index))
     ax.set(xlabel=literal(axes[0].name), ylabel=literal(axes[1].name))

@@ -1,14 +1,15 @@
 """The points of a discrete distribution, listed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._inputs import FloatArray, IntArray
 
-MOST_ATOMS = 2**20
+# The most numbers, rows times columns, in one list of points.
+MOST_LISTED = 2**22
 # A list of points is complete if the rest has less probability than this.
 NEGLIGIBLE_MASS = 1e-13
 
@@ -20,12 +21,16 @@ class Atoms(NamedTuple):
     masses: FloatArray
 
 
-def merge_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
+def merge_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
     """Return all the points, with a row of masses per list; None if one is missing."""
-    known = [atoms for atoms in lists if atoms is not None]
-    if len(known) < len(lists):
-        return None
-    if all(np.array_equal(atoms.points, known[0].points) for atoms in known[1:]):
+    known: list[Atoms] = []
+    for atoms in lists:
+        if atoms is None:
+            return None
+        # Lists mostly have the same points, of which one copy is then enough.
+        is_same = known and np.array_equal(atoms.points, known[0].points)
+        known.append(Atoms(known[0].points, atoms.masses) if is_same else atoms)
+    if all(atoms.points is known[0].points for atoms in known):
         return Atoms(known[0].points, np.stack([atoms.masses for atoms in known]))
     points = np.concatenate([atoms.points for atoms in known])
     order = np.lexsort(points.T)
@@ -42,7 +47,8 @@ def multiply_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
     """Return the joint points of independent columns, if they are few enough."""
     known = [atoms for atoms in lists if atoms is not None]
     sizes = [len(atoms.masses) for atoms in known]
-    if len(known) < len(lists) or math.prod(sizes) > MOST_ATOMS:
+    n_columns = sum(atoms.points.shape[1] for atoms in known)
+    if len(known) < len(lists) or math.prod(sizes) * n_columns > MOST_LISTED:
         return None
     masses = np.ones(1)
     columns = []

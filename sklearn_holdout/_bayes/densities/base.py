@@ -29,6 +29,8 @@ class Density(ABC):
     n_uniforms = 0
     # Whether there is one continuous column, with ``cdf``, ``sf`` and ``quantiles``.
     has_cdf = False
+    # Whether users' own code gives the density, which may then not be normalised.
+    is_custom = False
 
     @abstractmethod
     def log_density(self, X: FloatArray) -> FloatArray:

@@ -10,13 +10,15 @@ from scipy.linalg import block_diag
 from ..._inputs import FloatArray, Seed, as_random_state, brief, check_count
 from .atoms import Atoms, merge_atoms, multiply_atoms
 from .base import Density, Moments, check_alike, pool_moments
+from .multivariate import not_a_distribution, wrap_multivariate
 from .normal import Normal
-from .opaque import wrap_opaque
 from .univariate import is_univariate, wrap_univariate
 
 
 def as_density(distribution: Any, name: str) -> Density:
     """Adapt any distribution that users may pass, in its simplest form."""
+    if isinstance(distribution, type):
+        raise not_a_distribution(distribution, name)
     if isinstance(distribution, Independent):
         return distribution._simplest()
     if isinstance(distribution, Density):
@@ -27,7 +29,7 @@ def as_density(distribution: Any, name: str) -> Density:
         return _from_gaussian_mixture(distribution, name)
     if is_univariate(distribution):
         return wrap_univariate(distribution, name)
-    return wrap_opaque(distribution, name)
+    return wrap_multivariate(distribution, name)
 
 
 def check_probabilities(values: Any, name: str, size: int) -> FloatArray:
@@ -64,6 +66,7 @@ class _Composite(Density):
             )
         self._names = [f"{name}[{index}]" for index in range(len(given))]
         self._members = list(map(as_density, given, self._names))
+        self.is_custom = any(member.is_custom for member in self._members)
 
     def __repr__(self) -> str:
         return (
@@ -142,7 +145,7 @@ class Mixture(_Composite):
         ]
 
     def atoms(self) -> Atoms | None:
-        merged = merge_atoms([part.atoms() for part in self._members])
+        merged = merge_atoms(part.atoms() for part in self._members)
         return merged and Atoms(merged.points, self._weights @ merged.masses)
 
     def moments(self) -> Moments | None:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from ..._inputs import FloatArray, brief
-from .atoms import MOST_ATOMS, NEGLIGIBLE_MASS, Atoms
+from .atoms import MOST_LISTED, NEGLIGIBLE_MASS, Atoms
 from .base import CONTINUOUS, DISCRETE, Density, Moments
 from .normal import Normal
 
@@ -22,7 +22,7 @@ def is_univariate(distribution: Any) -> bool:
 def wrap_univariate(distribution: Any, name: str) -> Density:
     """Check the parameters, and choose the class that can do most with them."""
     family = getattr(distribution, "dist", distribution)
-    if family is distribution and getattr(family, "numargs", 0):
+    if family is distribution and getattr(family, "shapes", None):
         raise ValueError(
             f"{name} lacks its parameters. Pass {family.name}({family.shapes})."
         )
@@ -42,7 +42,7 @@ def wrap_univariate(distribution: Any, name: str) -> Density:
         moments = _Scipy.moments_of(distribution)
         return Normal.from_covariance(*moments, name)
     if type(family) is type(stats.vonmises) and np.isinf(low):
-        return _Angle(distribution)
+        return _Angle(distribution, name)
     if hasattr(family, "xk"):
         return Table(family.xk + (low - family.xk[0]), family.pk)
     # scipy does not export the base class of its new discrete distributions.
@@ -88,7 +88,9 @@ class _Scipy(Density):
     @staticmethod
     def moments_of(distribution: Any) -> Moments:
         variance = getattr(distribution, "variance", None) or distribution.var
-        return Moments(np.array([distribution.mean()]), np.array([[variance()]]))
+        # scipy finds higher moments too, which may not exist.
+        with np.errstate(all="ignore"):
+            return Moments(np.array([distribution.mean()]), np.array([[variance()]]))
 
     def moments(self) -> Moments:
         return self.moments_of(self._source)
@@ -141,18 +143,29 @@ class _Continuous(_Scipy):
         return np.append(inner, source.support())
 
 
-class _Angle(_Scipy):
+class _Angle(_Continuous):
     """Von Mises: scipy draws from -pi to pi, but repeats the density without end."""
 
-    kinds = (CONTINUOUS,)
+    def __init__(self, distribution: Any, name: str) -> None:
+        super().__init__(distribution)
+        self._can_invert, self.n_uniforms = False, 0
+        if abs(self.cdf(np.array(np.pi)) - 1) > 1e-6:
+            raise ValueError(
+                f"{name} is a von Mises distribution with a scale, which scipy does "
+                "not define. Leave the scale out, or use vonmises_line."
+            )
 
     def log_density(self, X: FloatArray) -> FloatArray:
-        return np.where(abs(X[:, 0]) <= np.pi, self._source.logpdf(X[:, 0]), -np.inf)
+        return np.where(abs(X[:, 0]) <= np.pi, super().log_density(X), -np.inf)
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
-        return self._random_rows(len(uniforms), rng)
+    def cdf(self, x: FloatArray) -> FloatArray:
+        return self._source.cdf(x.clip(-np.pi, np.pi)) - self._source.cdf(-np.pi)
+
+    def sf(self, x: FloatArray) -> FloatArray:
+        return 1 - self.cdf(x)
 
     def moments(self) -> None:  # type: ignore[override]
+        # scipy's are circular ones.
         return None
 
 
@@ -185,7 +198,7 @@ class _Lattice(_Scipy):
             return None
         anchor = low if np.isfinite(low) else self._source.median()
         centre = anchor + np.round(mean - anchor)
-        for reach in 2.0 ** np.arange(5, np.log2(MOST_ATOMS)):
+        for reach in 2.0 ** np.arange(5, np.log2(MOST_LISTED) - 2):
             first, last = max(low, centre - reach), min(high, centre + reach)
             if self.cdf(first - 1) + self.sf(last) < NEGLIGIBLE_MASS / 2:
                 values = first + np.arange(round(last - first) + 1.0)
