@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import Labels, encode_labels
+from .._inputs import FloatArray, Labels, encode_labels
 from .folds import Folds
 
 
@@ -41,9 +41,29 @@ class Job:
     raise_errors: bool = False
     n_jobs: int | None = None
     pre_dispatch: int | str = "2*n_jobs"
-    verbose: int = 0
 
     @cached_property
     def labels(self) -> Labels:
         """``y`` as codes, for classifiers of one output."""
         return encode_labels(self.y, "y")
+
+    @cached_property
+    def has_labels(self) -> bool:
+        """Whether ``y`` is one column of class labels, none of them missing."""
+        if len(getattr(self.y, "shape", "1")) != 1:
+            return False
+        try:
+            classes = self.labels.values
+        except (TypeError, ValueError):
+            return False
+        return classes.dtype.kind != "f" or bool(np.all(classes == np.trunc(classes)))
+
+    @cached_property
+    def target(self) -> FloatArray | None:
+        """``y`` as float64, if it is one column of finite numbers."""
+        if len(getattr(self.y, "shape", "1")) != 1:
+            return None
+        y = np.asarray(self.y)
+        if y.ndim != 1 or y.dtype.kind not in "biuf" or not np.isfinite(y).all():
+            return None
+        return y.astype(np.float64, copy=False)

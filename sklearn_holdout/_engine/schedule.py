@@ -33,7 +33,6 @@ def run_units(
         n_tasks = min(len(units), _TASKS_PER_WORKER * n_workers)
         batches = Parallel(
             job.n_jobs,
-            verbose=job.verbose,
             pre_dispatch=job.pre_dispatch,
             return_as="generator" if advance else "list",
         )(delayed(_fit_all)(job, units[first::n_tasks]) for first in range(n_tasks))

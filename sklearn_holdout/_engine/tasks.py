@@ -128,27 +128,17 @@ class TaskMaker:
         return X, epsilon
 
     def _labels(self) -> tuple[np.ndarray, int]:
-        y = self.job.y
-        if y is None or sparse.issparse(y) or len(getattr(y, "shape", "1")) != 1:
-            raise NotCovered("y is not one column")
-        try:
-            codes, classes = self.job.labels
-        except (TypeError, ValueError) as error:
-            raise NotCovered("y is not a column of labels") from error
-        is_continuous = classes.dtype.kind == "f" and np.any(
-            classes != np.trunc(classes)
-        )
-        if len(classes) < 2 or is_continuous:
-            raise NotCovered("y does not hold two or more classes")
+        if not self.job.has_labels or len(self.job.labels.values) < 2:
+            raise NotCovered("y is not one column of two or more classes")
+        codes, classes = self.job.labels
         return codes.astype(np.intp, copy=False), len(classes)
 
     def _target(self) -> FloatArray:
-        y = _to_array(self.job.y)
-        if y.ndim != 1 or y.dtype.kind not in "biuf" or not np.isfinite(y).all():
+        if self.job.target is None:
             raise NotCovered("y is not one column of finite numbers")
-        if y.dtype.kind == "f" and y.dtype != np.float64:
+        if np.asarray(self.job.y).dtype.char in "ef":
             raise NotCovered("float32 y makes a refit's real values inexact")
-        return y.astype(np.float64, copy=False)
+        return self.job.target
 
     def _weights(self, sample_weight: Any) -> FloatArray | None:
         try:
