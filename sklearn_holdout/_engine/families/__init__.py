@@ -7,6 +7,10 @@ from ..family import Family, Ladder
 
 _MODULES = {
     "Ridge RidgeClassifier LinearRegression": "ridge",
+    "LinearDiscriminantAnalysis": "linear_discriminant",
+    "QuadraticDiscriminantAnalysis": "quadratic_discriminant",
+    "GaussianNB": "gaussian_bayes",
+    "NearestCentroid": "centroids",
     "RandomForestClassifier RandomForestRegressor": "forests",
     "ExtraTreesClassifier ExtraTreesRegressor": "forests",
     "GradientBoostingClassifier GradientBoostingRegressor": "boosting",
