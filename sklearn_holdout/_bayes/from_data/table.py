@@ -7,7 +7,6 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
-import narwhals as nw
 import numpy as np
 from scipy import sparse
 
@@ -83,6 +82,8 @@ def _code_rows(matrix: sparse.csr_array) -> IntArray:
 
 def _read_blocks(X: Any) -> Iterator[Any]:
     """Yield floats (numbers), integers (category codes) and sparse counts."""
+    import narwhals as nw
+
     data = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(data, nw.Series):
         yield from _read_series(data)
@@ -109,7 +110,9 @@ def _read_array(X: Any) -> Iterator[Any]:
             yield from _read_column(column, position)
 
 
-def _read_series(series: nw.Series[Any]) -> Iterator[Any]:
+def _read_series(series: Any) -> Iterator[Any]:
+    import narwhals as nw
+
     if series.dtype.is_numeric() and not series.dtype.is_decimal():
         yield series.cast(nw.Float64).to_numpy()
     elif series.dtype == nw.Datetime:
