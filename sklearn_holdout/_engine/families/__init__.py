@@ -11,6 +11,7 @@ _MODULES = {
     "QuadraticDiscriminantAnalysis": "quadratic_discriminant",
     "GaussianNB": "gaussian_bayes",
     "NearestCentroid": "centroids",
+    "KNeighborsClassifier KNeighborsRegressor": "neighbours",
     "RandomForestClassifier RandomForestRegressor": "forests",
     "ExtraTreesClassifier ExtraTreesRegressor": "forests",
     "GradientBoostingClassifier GradientBoostingRegressor": "boosting",
