@@ -10,7 +10,7 @@ from .rows import as_column, check_length, count_rows, take_rows
 from .scalars import check_choice, check_count, check_flag, check_share
 from .seeds import Seed, as_random_state
 from .sizes import check_size, check_span, count_part_rows, share_of_rows
-from .strata import Indicators, Ranks, Strata, encode_strata
+from .strata import Indicators, Ranks, Strata, classes_of, encode_strata
 from .times import encode_times, find_times
 from .weights import check_weights
 
@@ -37,6 +37,7 @@ __all__ = [
     "check_size",
     "check_span",
     "check_weights",
+    "classes_of",
     "cost_matrix",
     "count_part_rows",
     "count_rows",

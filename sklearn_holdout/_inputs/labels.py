@@ -14,8 +14,16 @@ from .rows import as_column, check_length, library_of
 
 def encode_labels(labels: Any, name: str, n_rows: int | None = None) -> Labels:
     """Encode a column that has no missing value. The codes are a new ``intp`` array."""
+    found = find_distinct(labels, name, n_rows)
+    return _sort_objects(found, name) if found.values.dtype == object else found
+
+
+def find_distinct(labels: Any, name: str, n_rows: int | None) -> Labels:
+    """Encode a column, but leave values that are Python objects unsorted."""
     if n_rows is not None:
         check_length(labels, name, n_rows)
+    if isinstance(labels, np.ma.MaskedArray):
+        _refuse_missing(as_column(np.ma.getmaskarray(labels), name), name)
     if (found := _factorize_natively(labels, name)) is not None:
         codes, distinct = found
     elif (column := as_column(labels, name)).dtype.kind in "OT":
@@ -24,8 +32,32 @@ def encode_labels(labels: Any, name: str, n_rows: int | None = None) -> Labels:
         if column.dtype.kind in "fcmM":
             _refuse_missing(column != column, name)
         return factorize(column)
-    ranks, values = _sort_distinct(distinct, codes, name)
-    return Labels(ranks[codes], values)
+    if distinct.dtype != object:
+        if (missing := distinct != distinct).any():
+            _refuse_missing(missing[codes], name)
+        return _recode(codes, factorize(distinct))
+    items = distinct.tolist()
+    types = set(map(type, items))
+    if types != {str} and any(map(_is_missing, items)):
+        _refuse_missing(np.array([_is_missing(item) for item in items])[codes], name)
+    if (numbers := _as_numbers(items, types)) is not None:
+        return _recode(codes, factorize(numbers))
+    return Labels(codes, distinct)
+
+
+def _sort_objects(found: Labels, name: str) -> Labels:
+    items = found.values.tolist()
+    try:
+        order = np.array(sorted(range(len(items)), key=items.__getitem__), np.intp)
+    except TypeError:
+        _refuse_mixed(items, name)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return Labels(ranks[found.codes], found.values[order])
+
+
+def _recode(codes: IntArray, distinct: Labels) -> Labels:
+    return Labels(distinct.codes[codes], distinct.values)
 
 
 def _factorize_natively(labels: Any, name: str) -> tuple[IntArray, np.ndarray] | None:
@@ -59,26 +91,6 @@ def _factorize_objects(column: np.ndarray, name: str) -> tuple[IntArray, np.ndar
         ) from error
     codes = np.fromiter(map(position.__getitem__, items), np.intp, len(items))
     return codes, np.fromiter(position, object, len(position))
-
-
-def _sort_distinct(distinct: np.ndarray, codes: IntArray, name: str) -> Labels:
-    if distinct.dtype != object:
-        if (missing := distinct != distinct).any():
-            _refuse_missing(missing[codes], name)
-        return factorize(distinct)
-    items = distinct.tolist()
-    types = set(map(type, items))
-    if types != {str} and any(map(_is_missing, items)):
-        _refuse_missing(np.array([_is_missing(item) for item in items])[codes], name)
-    if (numbers := _as_numbers(items, types)) is not None:
-        return factorize(numbers)
-    try:
-        order = np.array(sorted(range(len(items)), key=items.__getitem__), np.intp)
-    except TypeError:
-        _refuse_mixed(items, name)
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order))
-    return Labels(ranks, distinct[order])
 
 
 def _as_numbers(items: list[Any], types: set[type]) -> np.ndarray | None:

@@ -32,13 +32,15 @@ def check_size(value: Any, name: str, *, least: int = 1) -> int | float:
 
 def check_span(value: Any, name: str, *, least: int = 1) -> int | float | Duration:
     """Return a stretch of time: a count of times, a share of rows or a duration."""
+    if type(value) is int and value >= least:
+        return value
     if _is_duration(value):
         return check_duration(value, name, allow_zero=least == 0)
     return check_size(value, name, least=least)
 
 
 def _is_duration(value: Any) -> bool:
-    return isinstance(value, str | timedelta | np.timedelta64)
+    return isinstance(value, (str, timedelta, np.timedelta64))
 
 
 def share_of_rows(share: float, n_rows: int, *, round_up: bool) -> int:

@@ -1,5 +1,6 @@
 """What a split is to balance: labels, ranks or an indicator matrix."""
 
+from datetime import date, timedelta
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,16 +9,23 @@ from scipy import sparse
 from .arrays import IntArray
 from .factorize import Labels, factorize
 from .labels import encode_labels
+from .messages import brief
 from .rows import as_array, check_length, library_of
 
 _MOST_VALUES_ALWAYS_LABELS = 20
+# Combining columns makes them dense.
+_MOST_SPARSE_COLUMNS = 100
 
 
 class Ranks(NamedTuple):
-    """A continuous target, as each row's rank among ``n_values`` distinct values."""
+    """A continuous target, as each row's rank among ``n_values`` distinct values.
+
+    ``classes`` are those of any columns of labels that came with it.
+    """
 
     codes: IntArray
     n_values: int
+    classes: Labels | None = None
 
 
 class Indicators(NamedTuple):
@@ -28,6 +36,13 @@ class Indicators(NamedTuple):
 
 
 Strata: TypeAlias = Labels | Ranks | Indicators
+
+
+def classes_of(strata: Strata | None) -> Labels | None:
+    """Return each row's one class, if these strata give it one."""
+    if isinstance(strata, Ranks):
+        return strata.classes
+    return strata if isinstance(strata, Labels) else None
 
 
 def encode_strata(
@@ -46,7 +61,7 @@ def encode_strata(
         raise ValueError(
             f"{name} must be a column or a table; got shape {strata.shape}."
         )
-    if strata.shape[1] > 1 and (indicators := _as_indicators(strata)) is not None:
+    if strata.shape[1] > 1 and (indicators := _as_indicators(strata, name)):
         return indicators
     columns = _columns_of(strata)
     if len(columns) == 1:
@@ -59,7 +74,9 @@ def _encode_column(column: Any, name: str, class_rows: int | None) -> Labels | R
     kind = values.dtype.kind
     fractional = kind == "f" and (values != np.floor(values)).any()
     few = len(values) <= _MOST_VALUES_ALWAYS_LABELS
-    if kind not in "iufmM" or (few and not fractional):
+    if few and not fractional:
+        return labels
+    if kind not in "iufmM" and not isinstance(values[0], date | timedelta):
         return labels
     if library_of(column) == "pandas" and column.dtype.name == "category":
         return labels
@@ -79,15 +96,22 @@ def _columns_of(table: Any) -> list[Any]:
     return list(as_array(table).T)
 
 
-def _as_indicators(table: Any) -> Indicators | None:
+def _as_indicators(table: Any, name: str) -> Indicators | None:
     """Return a table of zeros and ones as indicators, and any other as None."""
     names = np.asarray(getattr(table, "columns", range(table.shape[1])))
     if sparse.issparse(table):
         matrix = sparse.csr_array(table, copy=True)
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
-        is_indicator = (matrix.data == 1).all()
-        return Indicators(matrix.astype(np.int64), names) if is_indicator else None
+        if not len(others := matrix.data[matrix.data != 1]):
+            return Indicators(matrix.astype(np.int64), names)
+        if len(names) > _MOST_SPARSE_COLUMNS:
+            raise ValueError(
+                f"{name} as a sparse matrix of over {_MOST_SPARSE_COLUMNS} columns "
+                f"must hold only 0 and 1; got {brief(others[0])}. To "
+                f"balance where its entries lie, pass {name} != 0."
+            )
+        return None
     array = np.asarray(table)
     try:
         ones = array == 1
@@ -105,23 +129,31 @@ def _combine(columns: list[Labels | Ranks]) -> Labels | Ranks:
     """Number the combinations. Continuous columns order the rows within each."""
     labels = [column for column in columns if isinstance(column, Labels)]
     ranks = [column for column in columns if isinstance(column, Ranks)]
-    n_rows = len(columns[0].codes)
+    if not ranks:
+        return _combine_labels(labels)
     # A column with all its ranks leaves no ties for the next to order, so all but
     # the last are cut into as many bins as leave about as many rows in each cell.
     n_bins = 2
-    while ranks and (n_bins + 1) ** (len(ranks) + 1) <= n_rows:
+    while len(ranks) > 1 and (n_bins + 1) ** (len(ranks) + 1) <= len(ranks[0].codes):
         n_bins += 1
-    keys = [
-        *(column.codes for column in labels),
-        *(column.codes * n_bins // column.n_values for column in ranks[:-1]),
-        *(column.codes for column in ranks[-1:]),
-    ]
-    codes: IntArray = np.zeros(n_rows, dtype=np.intp)
-    for key in keys:
-        codes, distinct = factorize(codes * (key.max(initial=0) + 1) + key)
-    if ranks:
-        return Ranks(codes, len(distinct))
-    rows = np.empty(len(distinct), dtype=np.intp)
-    rows[codes] = np.arange(n_rows)
-    parts = (column.values[column.codes[rows]].tolist() for column in labels)
-    return Labels(codes, np.fromiter(zip(*parts, strict=True), object, len(rows)))
+    bins = [column.codes * n_bins // column.n_values for column in ranks[:-1]]
+    codes, n_values = _number_combinations([*bins, ranks[-1].codes])
+    return Ranks(codes, n_values, _combine_labels(labels) if labels else None)
+
+
+def _combine_labels(columns: list[Labels]) -> Labels:
+    if len(columns) == 1:
+        return columns[0]
+    codes, n_values = _number_combinations([column.codes for column in columns])
+    rows = np.empty(n_values, dtype=np.intp)
+    rows[codes] = np.arange(len(codes))
+    parts = (column.values[column.codes[rows]].tolist() for column in columns)
+    return Labels(codes, np.fromiter(zip(*parts, strict=True), object, n_values))
+
+
+def _number_combinations(keys: list[IntArray]) -> tuple[IntArray, int]:
+    """Rank the rows by these codes, the first counting most; also count the ranks."""
+    codes = keys[0]
+    for key in keys[1:]:
+        codes = factorize(codes * (key.max(initial=0) + 1) + key).codes
+    return codes, int(codes.max(initial=-1)) + 1

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from .factorize import Labels, factorize
-from .labels import encode_labels
-from .messages import brief
-from .rows import library_of
+from .labels import find_distinct
+from .messages import brief, brief_list
+from .rows import as_column, library_of
+
+_DATE_INDEXES = ("date", "datetime", "period")
 
 
 def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
@@ -19,8 +21,11 @@ def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
     The values ascend, and are numbers, ``datetime64`` or ``timedelta64``.
     """
     instants, clock = _split_off_zone(times)
-    codes, values = encode_labels(instants, name, n_rows)
+    codes, values = find_distinct(instants, name, n_rows)
     if values.dtype.kind in "OUS":
+        if len(values) and type(values[0]) is datetime and values[0].tzinfo:
+            # Python takes the two passes of an hour that the clocks repeat for equal.
+            codes, values = np.arange(len(codes)), as_column(instants, name)
         instants, clock = _read_dates(values.tolist(), name)
         ranks, values = factorize(instants)
         return Labels(ranks[codes], _prefer_clock(values, ranks, clock))
@@ -47,10 +52,21 @@ def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
         if found.values.dtype.kind != "M":
             raise ValueError(f"groups holds {brief(found.values[0])}, no date. {hint}")
         return found
-    index = getattr(X, "index", None) if library_of(X) == "pandas" else None
-    if index is not None and (index.dtype.kind == "M" or _is_period(index)):
-        return encode_times(index, "The index of X", n_rows)
-    return None
+    if not hasattr(X, "index") or library_of(X) != "pandas":
+        return None
+    levels = map(X.index.get_level_values, range(X.index.nlevels))
+    dated = [level for level in levels if _holds_dates(level)]
+    if len(dated) > 1:
+        raise ValueError(
+            "The index of X must have one level of dates; got "
+            f"{brief_list([level.name for level in dated])}. Pass one as times=."
+        )
+    return encode_times(dated[0], "The index of X", n_rows) if dated else None
+
+
+def _holds_dates(index: Any) -> bool:
+    values = getattr(index, "categories", index)
+    return values.dtype.kind == "M" or values.inferred_type in _DATE_INDEXES
 
 
 def _is_period(values: Any) -> bool:
@@ -60,6 +76,8 @@ def _is_period(values: Any) -> bool:
 def _split_off_zone(times: Any) -> tuple[Any, Any]:
     """Return times without a zone and, if they had one, what its clocks showed."""
     library = library_of(times)
+    if library == "polars" and getattr(times, "width", None) == 1:
+        times = times.to_series()
     dtype = getattr(times, "dtype", None)
     if library == "pandas" and dtype is not None:
         array = getattr(times, "array", times)
@@ -82,6 +100,8 @@ def _prefer_clock(values: np.ndarray, codes: Any, clock: np.ndarray) -> np.ndarr
 def _read_dates(items: list[Any], name: str) -> tuple[np.ndarray, np.ndarray]:
     """Return the instants that objects or text name, and their local times."""
     moments = [_read_date(item, name) for item in items]
+    if len({isinstance(m, timedelta | np.timedelta64) for m in moments}) > 1:
+        raise ValueError(f"{name} must be all dates or all durations; got a mixture.")
     zoned = [getattr(moment, "tzinfo", None) is not None for moment in moments]
     if not any(zoned):
         instants = np.array([_to_numpy(moment) for moment in moments])

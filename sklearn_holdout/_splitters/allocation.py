@@ -7,16 +7,23 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from .._inputs import Indicators, IntArray, Labels, Ranks, Strata, brief_list
+from .._inputs import (
+    Indicators,
+    IntArray,
+    Labels,
+    Ranks,
+    Strata,
+    brief_list,
+    classes_of,
+)
 from .by_class import ClassRows
 from .by_item import GroupRows, MultilabelRows
-from .by_rank import spread
+from .by_rank import spread_ranks
 from .rows import (
     Split,
     Stream,
     code_type,
     fold_sizes,
-    rows_by_code,
     splits_of_folds,
     splits_of_stretches,
 )
@@ -52,19 +59,18 @@ def draw_folds(
 def _fold_assigner(
     sizes: list[int], strata: Strata | None, groups: Labels | None
 ) -> Callable[[Stream], IntArray]:
-    if isinstance(strata, Labels):
-        rare = strata.values[np.bincount(strata.codes) < len(sizes)]
-        if len(rare):
-            _warn(
-                f"Some test folds lack classes that have fewer rows than n_splits="
-                f"{len(sizes)}: {brief_list(rare)}. Use fewer folds, or merge classes."
-            )
+    classes, ranks = classes_of(strata), strata if isinstance(strata, Ranks) else None
     if groups is not None:
-        return partial(GroupRows(groups, strata, holdout=False).folds, len(sizes))
-    if isinstance(strata, Labels):
-        return partial(ClassRows(strata).folds, len(sizes))
-    if isinstance(strata, Ranks):
-        return partial(spread, rows_by_code(*strata), sizes)
+        by_group = GroupRows(groups, strata, holdout=False)
+        if classes is not None:
+            _check_holders(classes, by_group.count_holders(), "groups", len(sizes))
+        return partial(by_group.folds, len(sizes))
+    if classes is not None:
+        by_class = ClassRows(classes, ranks)
+        _check_holders(classes, by_class.counts, "rows", len(sizes))
+        return partial(by_class.folds, len(sizes))
+    if ranks is not None:
+        return partial(spread_ranks, ranks, sizes)
     if isinstance(strata, Indicators):
         return partial(MultilabelRows(strata).parts, sizes, None)
     return partial(_shuffled_folds, sizes)
@@ -94,10 +100,10 @@ def draw_holdouts(
         part_of_row = assign(rng)
         parts = [(part_of_row == part).nonzero()[0] for part in range(len(sizes))]
         # Without groups, a part with room for every class is sure to hold them.
-        if isinstance(strata, Labels) and (
-            groups is not None or (repeat == 0 and min(sizes) < len(strata.values))
+        if (classes := classes_of(strata)) is not None and (
+            groups is not None or (repeat == 0 and min(sizes) < len(classes.values))
         ):
-            _check_classes(strata, parts)
+            _check_classes(classes, parts)
         if rng is not None and groups is None:
             for rows in parts:
                 rng.shuffle(rows)
@@ -130,7 +136,17 @@ def _part_assigner(
     if isinstance(strata, Indicators):
         return partial(MultilabelRows(strata).parts, with_unused, len(sizes))
     assert strata is not None
-    return partial(spread, rows_by_code(*strata), with_unused)
+    if strata.classes is not None:
+        return partial(ClassRows(strata.classes, strata).parts, sizes)
+    return partial(spread_ranks, strata, with_unused)
+
+
+def _check_holders(labels: Labels, holders: IntArray, unit: str, n_folds: int) -> None:
+    if len(rare := labels.values[holders < n_folds]):
+        _warn(
+            f"Some test folds lack classes that have fewer {unit} than n_splits="
+            f"{n_folds}: {brief_list(rare)}. Use fewer folds, or merge classes."
+        )
 
 
 def _check_classes(labels: Labels, parts: list[IntArray]) -> None:

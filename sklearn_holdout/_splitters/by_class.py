@@ -1,21 +1,26 @@
 """Dividing the rows of each class among folds, or among the parts of a holdout."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .._inputs import BoolArray, IntArray, Labels, brief_list
+from .._inputs import BoolArray, IntArray, Labels, Ranks, brief_list
+from .by_rank import rows_by_rank, spread
 from .rows import Stream, code_type, rows_by_code
 
 
 class ClassRows:
-    """The rows of each class, with the classes in order of first appearance."""
+    """The rows of each class, with the classes in order of first appearance.
 
-    def __init__(self, labels: Labels) -> None:
+    With ``ranks``, each part's rows of a class are spread evenly along them.
+    """
+
+    def __init__(self, labels: Labels, ranks: Ranks | None = None) -> None:
+        self._codes, self._ranks = labels.codes, ranks
         self._rows = rows_by_code(labels.codes, len(labels.values))
-        self._counts = np.bincount(labels.codes)
-        self._starts = self._counts.cumsum() - self._counts
+        self.counts = np.bincount(labels.codes)
+        self._starts = self.counts.cumsum() - self.counts
         self._appearance = self._rows[self._starts].argsort()
         self._names = labels.values
 
@@ -24,7 +29,7 @@ class ClassRows:
 
         Its fold sizes are those of dealing the rows round the folds, class after class.
         """
-        counts = self._counts
+        counts = self.counts
         dealt = counts[self._appearance].cumsum()
         first_fold = np.empty_like(counts)
         first_fold[self._appearance] = (dealt - counts[self._appearance]) % n_folds
@@ -46,7 +51,7 @@ class ClassRows:
 
     def _count_parts(self, sizes: Sequence[int], rng: Stream) -> IntArray:
         """Count rows as ``[part][class]``, first reserving one row of each for each."""
-        n_classes = len(self._counts)
+        n_classes = len(self.counts)
         if sizes[0] < n_classes:
             raise ValueError(
                 f"A train set of {sizes[0]:,} rows cannot hold all {n_classes:,} "
@@ -55,7 +60,7 @@ class ClassRows:
             )
         # Ties between classes are settled in this order.
         order = self._appearance if rng is None else rng.permutation(self._appearance)
-        left = self._counts[order]
+        left = self.counts[order]
         table = np.zeros((len(sizes) + 1, n_classes), dtype=np.intp)
         table[0] = 1
         for part in range(len(sizes) - 1, 0, -1):
@@ -69,14 +74,27 @@ class ClassRows:
 
     def _hand_out(self, places: IntArray, n_places: int, rng: Stream) -> IntArray:
         """Give ``places``, which are sorted by class, to the rows of each class."""
-        if rng is not None:
-            classes = self._appearance[self._counts[self._appearance] > 1]
-            starts, counts = self._starts[classes], self._counts[classes]
-            for start, count in zip(starts.tolist(), counts.tolist(), strict=True):
-                rng.shuffle(places[start : start + count])
+        rows = self._rows
+        if self._ranks is not None:
+            rows = rows_by_rank(self._ranks, rng)
+            rows = rows[rows_by_code(self._codes[rows], len(self.counts))]
+            for stretch in self._by_class(places):
+                present, sizes = np.unique(stretch, return_counts=True)
+                along = spread(np.arange(len(stretch)), sizes.tolist(), rng)
+                stretch[:] = present[along]
+        elif rng is not None:
+            for stretch in self._by_class(places):
+                rng.shuffle(stretch)
         place_of_row = np.empty(len(places), dtype=code_type(n_places))
-        place_of_row[self._rows] = places.astype(place_of_row.dtype)
+        place_of_row[rows] = places.astype(place_of_row.dtype)
         return place_of_row
+
+    def _by_class(self, places: IntArray) -> Iterator[IntArray]:
+        """Yield a view of the places of each class that has several rows."""
+        classes = self._appearance[self.counts[self._appearance] > 1]
+        starts, counts = self._starts[classes].tolist(), self.counts[classes].tolist()
+        for start, count in zip(starts, counts, strict=True):
+            yield places[start : start + count]
 
 
 def _largest(counts: IntArray, eligible: BoolArray, most: int) -> BoolArray:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._inputs import Indicators, IntArray, Labels, Ranks, Strata
+from .._inputs import Indicators, IntArray, Labels, Strata, classes_of
 from .exchange import improve
 from .goal import HELD_OUT, TRAIN, UNUSED, Goal
-from .placement import Placement, place
+from .placement import Placement, deal, place
 from .profiles import Profiles, count_by_group
 from .rows import Stream, code_type, order_of_appearance
 
 _NEAR_ENOUGH = 0.05
+_WELL_DEALT = 0.005
 
 
 class GroupRows:
@@ -21,12 +22,17 @@ class GroupRows:
         self._codes, n_groups = groups.codes, len(groups.values)
         self._appearance = order_of_appearance(groups.codes, n_groups)
         self._stratified = strata is not None
+        classes = strata if isinstance(strata, Indicators) else classes_of(strata)
         self._profiles = Profiles(
             np.bincount(groups.codes),
             None if strata is None else count_by_group(groups.codes, n_groups, strata),
+            0 if classes is None else len(classes[1]),
             firm_sizes=holdout,
-            are_classes=not isinstance(strata, Ranks),
         )
+
+    def count_holders(self) -> IntArray:
+        """Count the groups that have rows of each class."""
+        return self._profiles.n_holders[self._profiles.is_class]
 
     def folds(self, n_folds: int, rng: Stream) -> IntArray:
         """Return each row's fold."""
@@ -36,10 +42,8 @@ class GroupRows:
     def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
         """Return each row's part. Only the first ``n_used`` parts need the classes."""
         n_groups = len(self._appearance)
-        if n_groups < len(sizes):
-            sizes = sizes[:n_used]
         if rng is None and not self._stratified:
-            return self._parts_in_order(sizes)
+            return self._parts_in_order(sizes, n_used)
         # Classes may bend a size by less than an average group.
         slack = max((len(self._codes) - 1) // n_groups, 1) if self._stratified else None
         if self._stratified and n_groups == len(self._codes):
@@ -49,14 +53,14 @@ class GroupRows:
     def _balance(self, goal: Goal, rng: Stream) -> IntArray:
         return _balance(self._profiles, self._appearance, goal, rng)[self._codes]
 
-    def _parts_in_order(self, sizes: Sequence[int]) -> IntArray:
+    def _parts_in_order(self, sizes: Sequence[int], n_used: int) -> IntArray:
         """Cut the groups, in order of appearance, as near the sizes as can be."""
         edges = self._profiles.sizes[self._appearance].cumsum()
         parts = np.zeros(len(edges), dtype=np.uint8)
         last = -1
         for part, wanted in enumerate(np.cumsum(sizes[:-1]), start=1):
             nearest = int(np.abs(edges - wanted).argmin())
-            last = min(max(nearest, last + 1), len(edges) - 1 - len(sizes) + part)
+            last = min(max(nearest, last + 1), len(edges) - 1 - n_used + part)
             parts[self._appearance[last + 1 :]] = part
         return parts[self._codes]
 
@@ -67,7 +71,7 @@ class MultilabelRows:
     def __init__(self, indicators: Indicators) -> None:
         matrix = indicators.matrix
         ones = np.ones(matrix.shape[0], dtype=np.int64)
-        self._profiles = Profiles(ones, matrix, firm_sizes=True)
+        self._profiles = Profiles(ones, matrix, matrix.shape[1], firm_sizes=True)
 
     def parts(self, sizes: Sequence[int], n_used: int | None, rng: Stream) -> IntArray:
         """Return each row's part, or its fold if ``n_used`` is None."""
@@ -87,19 +91,30 @@ def _goal(
 
 
 def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> IntArray:
-    placement = place(profiles, items, goal.sizes, rng)
-    if goal.size_slack == 0:
-        _even_out(placement, profiles, goal.sizes.astype(np.intp))
-    elif not placement.loads[:, 0].all():
-        counts = np.bincount(placement.parts, minlength=len(goal.sizes))
-        while not counts.all():
-            counts[counts.argmax()] -= 1
-            counts[counts.argmin()] += 1
-        _even_out(placement, profiles, counts)
-    improve(placement, profiles, goal, rng)
+    # Dealing holds out every group equally often, so it stands if it evens out well.
+    may_deal = rng is not None and len(profiles.units) == 1 and goal.size_slack != 0
+    for begin in (deal, place) if may_deal else (place,):
+        placement = begin(profiles, items, goal, rng)
+        _fix_counts(placement, profiles, goal)
+        ledger = improve(placement, profiles, goal, rng)
+        if begin is place or ledger.is_met() or ledger.is_within(_WELL_DEALT):
+            break
     parts = np.empty(len(items), dtype=code_type(len(goal.sizes)))
     parts[placement.items] = placement.parts
     return parts
+
+
+def _fix_counts(placement: Placement, profiles: Profiles, goal: Goal) -> None:
+    """Give the parts their exact sizes if they must have them, or else one item."""
+    if goal.size_slack == 0:
+        _even_out(placement, profiles, goal.sizes.astype(np.intp))
+    elif np.count_nonzero(placement.loads[:, 0]) < len(goal.sizes):
+        needed = goal.roles != UNUSED
+        counts = np.bincount(placement.parts, minlength=len(goal.sizes))
+        for empty in (counts < needed).nonzero()[0]:
+            counts[(counts - needed).argmax()] -= 1
+            counts[empty] += 1
+        _even_out(placement, profiles, counts)
 
 
 def _even_out(placement: Placement, profiles: Profiles, counts: IntArray) -> None:

@@ -4,14 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._inputs import IntArray
-from .rows import Stream, code_type
+from .._inputs import IntArray, Ranks
+from .rows import Stream, code_type, rows_by_code
+
+
+def rows_by_rank(ranks: Ranks, rng: Stream) -> IntArray:
+    """Sort the rows. With ``rng``, the order in which they came settles no tie."""
+    if rng is None or ranks.n_values == len(ranks.codes):
+        return rows_by_code(ranks.codes, ranks.n_values)
+    rows = rng.permutation(len(ranks.codes))
+    return rows[rows_by_code(ranks.codes[rows], ranks.n_values)]
+
+
+def spread_ranks(ranks: Ranks, sizes: Sequence[int], rng: Stream) -> IntArray:
+    """Return each row's part, such that every part spans the ranks evenly."""
+    return spread(rows_by_rank(ranks, rng), sizes, rng)
 
 
 def spread(order: IntArray, sizes: Sequence[int], rng: Stream) -> IntArray:
     """Return the part of each item in ``order``, by position, with exact sizes."""
-    if max(sizes) - min(sizes) <= 1 and list(sizes) == sorted(sizes, reverse=True):
-        along = _spread_equal(len(order), len(sizes), rng)
+    if max(sizes) - min(sizes) <= 1:
+        along = _spread_equal(sizes, rng)
     else:
         along = _spread_unequal(len(order), sizes, rng)
     parts = np.empty(len(order), dtype=code_type(len(sizes)))
@@ -19,16 +32,18 @@ def spread(order: IntArray, sizes: Sequence[int], rng: Stream) -> IntArray:
     return parts
 
 
-def _spread_equal(n_items: int, n_parts: int, rng: Stream) -> IntArray:
-    """Give each part one item of every ``n_parts`` neighbours."""
-    n_blocks, extra = divmod(n_items, n_parts)
-    blocks = np.tile(np.arange(n_parts), (n_blocks, 1))
-    rest = np.arange(extra)
+def _spread_equal(sizes: Sequence[int], rng: Stream) -> IntArray:
+    """Give each part one item of every block of neighbours."""
+    n_blocks, n_parts = min(sizes), len(sizes)
+    rest = np.greater(sizes, n_blocks).nonzero()[0]
     if rng is None:
         # To and fro, so that no part always gets the lowest of a block.
+        blocks = np.tile(np.arange(n_parts), (n_blocks, 1))
         blocks[1::2] = np.arange(n_parts)[::-1]
     else:
-        blocks += n_parts * rng.randint(2**31, size=blocks.shape, dtype=np.int64)
+        blocks = rng.randint(2**31, size=(n_blocks, n_parts), dtype=np.int64)
+        blocks *= n_parts
+        blocks += np.arange(n_parts)
         blocks.sort(axis=1)
         blocks %= n_parts
         rng.shuffle(rest)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._inputs import FloatArray, IntArray
 from .goal import Goal, Ledger
-from .placement import Placement
+from .placement import FEW_ITEMS, Placement
 from .profiles import Profiles
 from .rows import Stream
 from .samples import draw_samples
@@ -12,20 +12,18 @@ from .samples import draw_samples
 _MOST_STEPS = 200
 # Only this many parts, the lightest, are offered an item for nothing in return.
 _MOST_OPEN_PARTS = 32
-# Up to this many items, single swaps are so few that pairs of items swap too.
-_FEW_ITEMS = 16
 
 
-def improve(placement: Placement, profiles: Profiles, goal: Goal, rng: Stream) -> None:
+def improve(
+    placement: Placement, profiles: Profiles, goal: Goal, rng: Stream
+) -> Ledger:
     """Change the placement's parts and loads while that brings the goal nearer."""
     items, kinds, parts, loads = placement
-    if kinds[-1] == 0:
-        return
     targets = np.rint(goal.sizes[:, None] * profiles.totals / profiles.sizes.sum())
     ledger = Ledger(goal, loads, targets, profiles.units, profiles.is_class)
+    if kinds[-1] == 0 or ledger.is_met():
+        return ledger
     for sample in draw_samples(placement, profiles, ledger):
-        if ledger.is_met():
-            return
         # The first of equally good swaps is taken: let it not always be the same one.
         chosen = sample if rng is None else rng.permutation(sample)
         amounts, moved = profiles.amounts(items[chosen]), parts[chosen]
@@ -34,6 +32,9 @@ def improve(placement: Placement, profiles: Profiles, goal: Goal, rng: Stream) -
         extract = ledger.extract(live)
         _exchange(amounts[:, live], moved, extract)
         parts[chosen], loads[:, live] = moved, extract.loads
+        if ledger.is_met():
+            break
+    return ledger
 
 
 def _exchange(amounts: FloatArray, parts: IntArray, ledger: Ledger) -> None:
@@ -49,8 +50,9 @@ def _exchange(amounts: FloatArray, parts: IntArray, ledger: Ledger) -> None:
     for _ in range(_MOST_STEPS):
         if swap := ledger.book_best_swap(amounts, places, half_distances):
             one, other = [swap[0]], [swap[1]]
-        elif n_items > _FEW_ITEMS or ledger.is_near():
+        elif n_items > FEW_ITEMS or ledger.is_within(ledger.goal.near_enough):
             break
+        # Single swaps are so few that pairs of items swap too.
         elif pairs := _swap_pairs(amounts, places, ledger):
             one, other = pairs
         else:

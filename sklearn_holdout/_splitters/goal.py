@@ -13,7 +13,7 @@ UNUSED, HELD_OUT, TRAIN = range(3)
 class Goal(NamedTuple):
     """What the parts should hold, in order of priority.
 
-    1. No part is empty.
+    1. No part is empty, unless its role is ``UNUSED``.
     2. No part whose role is ``TRAIN`` lacks a class.
     3. Sizes are within ``size_slack`` rows of ``sizes``. At 0, items only swap.
     4. No part whose role is ``HELD_OUT`` lacks a class.
@@ -39,14 +39,14 @@ class Ledger(NamedTuple):
     is_class: BoolArray
 
     def is_met(self) -> bool:
-        """Tell whether every load is less than a row from its target, and none is 0."""
-        close = np.abs(self.loads - self.targets) < self.units
-        return bool(close.all() and self.loads.all())
+        """Tell whether all loads are under a row from target, and no part lacks."""
+        if np.count_nonzero(np.abs(self.loads - self.targets) >= self.units):
+            return False
+        return bool(self.loads[self.goal.roles != UNUSED].all())
 
-    def is_near(self) -> bool:
-        """Tell whether every load is near enough to its target."""
-        allowed = self.goal.near_enough * self.targets
-        return bool((np.abs(self.loads - self.targets) <= allowed).all())
+    def is_within(self, share: float) -> bool:
+        """Tell whether every load is within this share of its target."""
+        return bool((np.abs(self.loads - self.targets) <= share * self.targets).all())
 
     def size_errors(self) -> IntArray:
         """Count the rows that each part has too many."""
@@ -70,26 +70,31 @@ class Ledger(NamedTuple):
         one, other = divmod(int(changes.argmin()), len(parts))
         if changes[one, other] >= 0 and (faults is None or faults[one, other] == 0):
             return None
-        self.loads[parts[one]] += amounts[other] - amounts[one]
-        self.loads[parts[other]] += amounts[one] - amounts[other]
+        gain = amounts[other] - amounts[one]
+        self.loads[parts[one]] += gain
+        self.loads[parts[other]] -= gain
         return one, other
 
     def _count_faults(self, amounts: FloatArray, parts: IntArray) -> IntArray | None:
         """Score how each swap changes the first four points; None if none can."""
-        slack, most = self.goal.size_slack, amounts.max(axis=0)
-        at_risk = self.loads.min(axis=0) <= most
-        at_risk[1:] &= self.is_class[1:]
-        if not (slack or at_risk.any()):
+        slack = self.goal.size_slack
+        # Where an item's part would have nothing of a column without it.
+        bare = self.loads[parts] == amounts
+        if not (slack or np.count_nonzero(bare)):
             return None
+        at_risk = bare.any(axis=0)
+        at_risk[1:] &= self.is_class[1:]
         # Each point outweighs any change in the points after it.
-        row_cost = 4 * len(most)
-        train_cost = 4 * row_cost * int(most[0] / self.units[0] + 1)
+        row_cost = 4 * len(at_risk)
+        train_cost = 4 * row_cost * int(amounts[:, 0].max() / self.units[0] + 1)
         faults = np.zeros((len(parts), len(parts)), dtype=np.int64)
         if len(columns := at_risk.nonzero()[0]):
-            held, brought = self.loads[:, columns][parts], amounts[:, columns]
-            costs = np.array([0.0, 1.0, train_cost])[self.goal.roles[parts], None]
-            costs = np.where(columns == 0, float(train_cost * row_cost), costs)
-            after = ((held == brought) * costs) @ (brought == 0).T.astype(np.float64)
+            roles = self.goal.roles[parts, None]
+            costs = np.array([0.0, 1.0, train_cost])[roles]
+            emptiness = (roles != UNUSED) * float(train_cost * row_cost)
+            costs = np.where(columns == 0, emptiness, costs)
+            brings_none = (amounts[:, columns] == 0).astype(np.float64)
+            after = (bare[:, columns] * costs) @ brings_none.T
             faults += (after - after.diagonal()[:, None]).astype(np.int64)
         if slack:
             rows = (amounts[:, 0] / self.units[0]).astype(np.int64)

@@ -1,11 +1,13 @@
 """A first placing of items: heaviest first, each in the part that most lacks it."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .._inputs import FloatArray, IntArray, hash_weights
 from .by_rank import spread
+from .goal import TRAIN, Goal
 from .profiles import Profiles
 from .rows import Stream
 
@@ -16,7 +18,11 @@ _MOST_KINDS = 2**13
 # An item is light if it holds under about this fraction of every column.
 _LIGHT = 512
 _ONE_LIGHT_IN = 5
+# Dealing in proportion cannot make up for a larger share of items that must train.
+_MOST_BOUND_TO_TRAIN = 0.01
 _SHORT_RUN = 3
+# Up to this many items, the ways to divide them are few.
+FEW_ITEMS = 16
 
 
 class Placement(NamedTuple):
@@ -31,10 +37,48 @@ class Placement(NamedTuple):
     loads: FloatArray
 
 
-def place(
-    profiles: Profiles, items: IntArray, shares: FloatArray, rng: Stream
-) -> Placement:
-    """Divide the items in proportion to ``shares``. Their order settles ties."""
+def deal(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> Placement:
+    """Give each part its share of every stretch of items, without a look at loads."""
+    items, kinds, _ = _heaviest_first(profiles, items, rng)
+    parts = _deal(len(items), goal.sizes, rng).astype(np.intp)
+    if rng is not None and len(items) <= FEW_ITEMS:
+        # So few stretches would leave most good divisions out of reach.
+        rng.shuffle(parts)
+    return Placement(items, kinds, parts, profiles.loads(items, parts, len(goal.sizes)))
+
+
+def place(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> Placement:
+    """Divide the items in proportion to the goal's sizes. Their order settles ties."""
+    items, kinds, weights = _heaviest_first(profiles, items, rng)
+    shares, parts = goal.sizes, np.zeros(len(items), dtype=np.intp)
+    placed = np.zeros(len(items), dtype=bool)
+    # The only holder of a class must train, and train is part 0.
+    if goal.roles[0] == TRAIN and profiles.is_class.any():
+        placed = profiles.holds((profiles.n_holders == 1) & profiles.is_class)[items]
+    if kinds[-1] >= _MOST_KINDS and placed.mean() < _MOST_BOUND_TO_TRAIN:
+        size_weights = (profiles.sizes[items] * profiles.units[0]) ** 2
+        blind = weights - size_weights < (profiles.class_total // _LIGHT) ** 2
+        blind &= profiles.sizes[items] * _LIGHT < profiles.sizes.sum()
+        blind[::_ONE_LIGHT_IN] = False
+        blind &= ~placed
+        parts[blind] = _deal(int(blind.sum()), shares, rng)
+        placed |= blind
+    if not np.count_nonzero(placed):
+        loads: FloatArray = np.zeros((len(shares), len(profiles.units)))
+        parts = _place_runs(profiles, items, kinds, shares, loads, rng)
+        return Placement(items, kinds, parts, loads)
+    loads = profiles.loads(items[placed], parts[placed], len(shares))
+    if (rest := ~placed).any():
+        parts[rest] = _place_runs(
+            profiles, items[rest], kinds[rest], shares, loads, rng
+        )
+    return Placement(items, kinds, parts, loads)
+
+
+def _heaviest_first(
+    profiles: Profiles, items: IntArray, rng: Stream
+) -> tuple[IntArray, IntArray, IntArray]:
+    """Return the sorted items, their kinds and their squared lengths."""
     counts, units = profiles.counts, profiles.units
     if rng is not None:
         items = rng.permutation(items)
@@ -47,29 +91,17 @@ def place(
         # Of two equally heavy kinds the first to appear goes first, whatever its hash.
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         order = np.lexsort((first[inverse], -weights))
-    items, keys, weights = items[order], keys[order], weights[order]
+    keys = keys[order]
     kinds = np.zeros(len(items), dtype=np.intp)
     (keys[1:] != keys[:-1]).cumsum(out=kinds[1:])
-    if kinds[-1] < _MOST_KINDS:
-        loads: FloatArray = np.zeros((len(shares), len(units)))
-        parts = _place_runs(profiles, items, kinds, shares, loads, rng)
-        return Placement(items, kinds, parts, loads)
-    size_weights = (profiles.sizes[items] * units[0]) ** 2
-    blind = weights - size_weights < (profiles.class_total // _LIGHT) ** 2
-    blind &= profiles.sizes[items] * _LIGHT < profiles.sizes.sum()
-    blind[::_ONE_LIGHT_IN] = False
-    parts = np.empty(len(items), dtype=np.intp)
-    parts[blind] = _deal(int(blind.sum()), shares, rng)
-    loads = profiles.loads(items[blind], parts[blind], len(shares))
-    rest = ~blind
-    parts[rest] = _place_runs(profiles, items[rest], kinds[rest], shares, loads, rng)
-    return Placement(items, kinds, parts, loads)
+    return items[order], kinds, weights[order]
 
 
 def _deal(n_items: int, shares: FloatArray, rng: Stream) -> IntArray:
     filled = shares.cumsum()
-    sizes = np.diff(np.ceil(filled / filled[-1] * n_items), prepend=0).astype(np.intp)
-    return spread(np.arange(n_items), sizes.tolist(), rng)
+    ends = np.ceil(filled / filled[-1] * n_items).astype(np.intp).tolist()
+    sizes = [stop - start for start, stop in pairwise([0, *ends])]
+    return spread(np.arange(n_items), sizes, rng)
 
 
 def _place_runs(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._inputs import FloatArray, Indicators, IntArray, Labels, Ranks, Strata
+from .._inputs import BoolArray, FloatArray, Indicators, IntArray, Labels, Ranks, Strata
 
 # Each column is scaled to about these totals, so a rare class counts as much as a
 # common one. Amounts stay whole and their dot products under 2**53, so floats hold
@@ -21,6 +21,7 @@ _ALWAYS_DENSE_CELLS = 2**21
 class Profiles:
     """A table with a row for each item: its size, then its rows of each class.
 
+    Columns after the first ``n_classes`` are balanced too, but a part may lack them.
     Size counts for a quarter of a class. With ``firm_sizes`` it counts for a quarter
     of them all, to resist many small classes that would each round the same way.
     """
@@ -29,9 +30,9 @@ class Profiles:
         self,
         sizes: IntArray,
         class_counts: Any = None,
+        n_classes: int = 0,
         *,
         firm_sizes: bool = False,
-        are_classes: bool = True,
     ) -> None:
         self.sizes = sizes
         self.counts: Any = sizes[:, None]
@@ -41,6 +42,12 @@ class Profiles:
         elif class_counts is not None:
             self.counts = np.hstack([self.counts, class_counts])
         totals = self.counts.sum(axis=0)
+        self.is_class = np.arange(len(totals)) <= n_classes
+        self.is_class[0] = False
+        if np.count_nonzero(totals) < len(totals):
+            live = totals > 0
+            self.counts, totals = self.counts[:, live], totals[live]
+            self.is_class = self.is_class[live]
         size_quarters = max(4, len(totals)) if firm_sizes else 1
         length = max(size_quarters // 4, math.isqrt(len(totals)))
         scale = min(_CLASS_TOTAL, _LONGEST_ROW // length)
@@ -48,13 +55,15 @@ class Profiles:
         self.units[0] = max(scale * size_quarters // (4 * totals[0]), 1)
         self.totals = totals * self.units
         self.class_total = scale
-        self.is_class = np.full(len(totals), are_classes)
-        self.is_class[0] = False
 
     @cached_property
     def n_holders(self) -> IntArray:
         """How many items have rows in each column."""
         return (self.counts > 0).sum(axis=0)
+
+    def holds(self, columns: BoolArray) -> BoolArray:
+        """Tell which items have rows in any of these columns."""
+        return self.counts @ columns.astype(np.int64) > 0
 
     def amounts(self, items: IntArray) -> FloatArray:
         """Return these items' scaled rows, dense."""
@@ -64,6 +73,9 @@ class Profiles:
 
     def loads(self, items: IntArray, parts: IntArray, n_parts: int) -> FloatArray:
         """Add up the scaled rows of these items, part by part."""
+        if len(self.units) == 1:
+            rows = np.bincount(parts, self.sizes[items], minlength=n_parts)
+            return np.multiply(rows[:, None], self.units, dtype=np.float64)
         shape = (n_parts, len(self.sizes))
         members = sparse.csr_array(
             (np.ones(len(items), np.int64), (parts, items)), shape
@@ -81,7 +93,13 @@ def count_by_group(groups: IntArray, n_groups: int, strata: Strata) -> Any:
         return members @ strata.matrix
     if isinstance(strata, Labels):
         return _cross_count(groups, n_groups, strata.codes, len(strata.values))
-    return _count_tails(groups, n_groups, strata)
+    tails = _count_tails(groups, n_groups, strata)
+    if strata.classes is None:
+        return tails
+    counts = count_by_group(groups, n_groups, strata.classes)
+    if sparse.issparse(counts):
+        return sparse.hstack([counts, sparse.csr_array(tails)], format="csr")
+    return np.hstack([counts, tails])
 
 
 def _cross_count(groups: IntArray, n_groups: int, codes: IntArray, n_codes: int) -> Any:

@@ -34,11 +34,8 @@ def _samples_for_classes(
     placement: Placement, profiles: Profiles, goal: Goal, role: int
 ) -> Iterator[IntArray]:
     """Yield the items that hold what parts of this role lack, with some partners."""
-    half, everything, offsets = (
-        _SAMPLE_SIZE // 2,
-        np.arange(len(placement.items)),
-        count(),
-    )
+    half, offsets = _SAMPLE_SIZE // 2, count()
+    everything = np.arange(len(placement.items))
     for _ in range(_PASSES):
         done = 0
         while len(found := _holders_of_lacking(placement, profiles, goal, role, done)):
@@ -89,8 +86,7 @@ def _holders_of_lacking(
         wanted &= profiles.n_holders > held[goal.roles >= role].sum(axis=0)
     if not wanted.any():
         return np.empty(0, dtype=np.intp)
-    holds = (profiles.counts @ wanted.astype(np.int64))[placement.items[start:]]
-    return start + holds.nonzero()[0]
+    return start + profiles.holds(wanted)[placement.items[start:]].nonzero()[0]
 
 
 def _distinct_choices(kinds: IntArray, parts: IntArray, n_parts: int) -> IntArray:

@@ -82,10 +82,7 @@ class TimeSeriesSplit(BaseCrossValidator):
         """
         n_rows = count_matching_rows(X, y)
         timeline = Timeline(find_times(X, groups, times, n_rows), n_rows)
-        return (
-            (timeline.rows(first, gap_start), timeline.rows(start, stop))
-            for first, gap_start, start, stop in self._windows(timeline)
-        )
+        return iter(self._splits(timeline))
 
     def get_n_splits(
         self, X: Any = None, y: Any = None, groups: Any = None, *, times: Any = None
@@ -101,23 +98,24 @@ class TimeSeriesSplit(BaseCrossValidator):
             check_span(self.gap, "gap", least=0),
         )
 
-    def _windows(self, timeline: Timeline) -> list[tuple[int, int, int, int]]:
-        """List where train starts and stops, and where test does, earliest first."""
+    def _splits(self, timeline: Timeline) -> list[Split]:
+        """List the splits, earliest first, as views of one array of the rows."""
         train, test, gap = self._spans()
         if test is None:
             test = max(timeline.n_times // (self.n_splits + 1), 1)
-        windows: list[tuple[int, int, int, int]] = []
+        splits: list[Split] = []
         stop = timeline.n_times
-        while len(windows) < self.n_splits:
-            start = timeline.window_start(stop, test) if stop else 0
-            if start <= 0 or (gap_start := timeline.gap_start(start, gap)) <= 0:
-                raise ValueError(self._too_short(timeline, len(windows)))
+        for _ in range(self.n_splits):
+            start = timeline.window_start(stop, test)
+            gap_start = timeline.gap_start(start, gap) if gap and start > 0 else start
+            if gap_start <= 0:
+                raise ValueError(self._too_short(timeline, len(splits)))
             first = 0
             if train is not None:
                 first = max(timeline.reach_back(gap_start, train, round_up=False), 0)
-            windows.append((first, gap_start, start, stop))
+            splits.append((timeline.rows(first, gap_start), timeline.rows(start, stop)))
             stop = start
-        return windows[::-1]
+        return splits[::-1]
 
     def _too_short(self, timeline: Timeline, possible: int) -> str:
         fewer = f"n_splits={possible} at most, or " if possible else ""

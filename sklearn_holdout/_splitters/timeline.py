@@ -10,6 +10,7 @@ from .rows import rows_by_code
 
 # A number of distinct times, a share of the rows, or a duration.
 Span: TypeAlias = int | float | Duration
+_NO_TIMES = np.empty(0)
 
 
 class Timeline:
@@ -19,7 +20,7 @@ class Timeline:
         self.n_rows = n_rows
         self.n_times = n_rows if times is None else len(times.values)
         self.unit = "rows" if times is None else "distinct times"
-        self._values = np.empty(0) if times is None else times.values
+        self._values = _NO_TIMES if times is None else times.values
         # The rows before each time.
         self._edges: range | IntArray = range(n_rows + 1)
         if times is None or (times.codes[1:] >= times.codes[:-1]).all():
@@ -55,7 +56,11 @@ class Timeline:
 
     def window_start(self, stop: int, span: Span) -> int:
         """Like ``reach_back``, but durations keep to a grid laid from the last time."""
-        if not isinstance(span, Duration):
+        if isinstance(span, int):
+            return stop - span
+        if not stop:
+            return 0
+        if isinstance(span, float):
             return self.reach_back(stop, span)
         last = self._moment(self.n_times - 1, span)
         windows = span.count_between(self._moment(stop - 1, span), last) + 1
