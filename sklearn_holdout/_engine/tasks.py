@@ -123,7 +123,8 @@ class TaskMaker:
             raise NotCovered("X is not a table of numbers")
         epsilon = float(np.finfo(np.float32 if X.dtype.char == "f" else float).eps)
         X = X.astype(np.float64, copy=False)
-        if not np.isfinite(X.sum()):
+        # A sparse sum would sort the caller's entries in place.
+        if not np.isfinite((X.data if sparse.issparse(X) else X).sum()):
             raise NotCovered("X has missing or infinite values")
         return X, epsilon
 
