@@ -10,6 +10,7 @@ _MODULES = {
     "LinearDiscriminantAnalysis": "linear_discriminant",
     "QuadraticDiscriminantAnalysis": "quadratic_discriminant",
     "GaussianNB": "gaussian_bayes",
+    "MultinomialNB BernoulliNB": "count_bayes",
     "NearestCentroid": "centroids",
     "KNeighborsClassifier KNeighborsRegressor": "neighbours",
     "RandomForestClassifier RandomForestRegressor": "forests",

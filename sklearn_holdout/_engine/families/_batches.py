@@ -15,13 +15,24 @@ from ..folds import Folds
 from ._moments import EPSILON, LEAST_REMAINDER, centre, scaler_scales
 
 _BATCH_VALUES = 2**17
+# Up to this many values, a fit costs more in checks of its input than in arithmetic.
+_SMALL_TABLE = 20_000
+# A shortcut and its check cost about as much as fitting on all rows this many times.
+_COST_IN_FITS = 2.4
+
+
+def require_saving(task: Task, n_models: int) -> None:
+    """Raise ``NotCovered`` if few or small train sets are refitted as quickly."""
+    n_fits = n_models * task.folds.train_sizes.sum() / task.folds.n_rows
+    if task.X.size > _SMALL_TABLE and n_fits < _COST_IN_FITS:
+        raise NotCovered("too few fits to save any")
 
 
 class Batch(NamedTuple):
-    """Consecutive splits of one shape. The arrays have a row for each split."""
+    """Splits of one shape. The arrays have a row for each split."""
 
     # Where the tested rows lie in ``folds.test_rows``.
-    span: slice
+    span: slice | IntArray
     tested: IntArray
     # The rows left out or, if these are most, the rows trained on.
     rows: IntArray
@@ -34,12 +45,8 @@ class Batch(NamedTuple):
 
 def batches(folds: Folds, per_split: int, per_row: int) -> Iterator[Batch]:
     """Stack splits, for work that holds so many values for each split and each row."""
-
-    def capacity(n_rows: int) -> int:
-        return max(1, _BATCH_VALUES // (per_split + per_row * n_rows))
-
     if folds.is_leave_one_out:
-        size = capacity(2)
+        size = _capacity(per_split + 2 * per_row)
         for start in range(0, folds.n_rows, size):
             rows = folds.test_rows[start : start + size, None]
             yield Batch(slice(start, start + size), rows, rows, True)
@@ -49,12 +56,25 @@ def batches(folds: Folds, per_split: int, per_row: int) -> Iterator[Batch]:
     for (n_tested, n_rows, are_left_out), alike in groupby(
         splits, lambda split: (split[0], len(split[1]), split[2])
     ):
-        while stack := list(islice(alike, capacity(n_tested + n_rows))):
+        size = _capacity(per_split + per_row * (n_tested + n_rows))
+        while stack := list(islice(alike, size)):
             span = slice(start, start + len(stack) * n_tested)
             tested = folds.test_rows[span].reshape(len(stack), n_tested)
             rows = np.array([split[1] for split in stack], dtype=np.intp)
             yield Batch(span, tested, rows, are_left_out)
             start = span.stop
+
+
+def leaving_out(rows: IntArray, per_split: int) -> Iterator[Batch]:
+    """Stack the leave-one-out splits of these rows only."""
+    size = _capacity(per_split)
+    for start in range(0, len(rows), size):
+        some = rows[start : start + size]
+        yield Batch(some, some[:, None], some[:, None], True)
+
+
+def _capacity(per_split: int) -> int:
+    return max(1, _BATCH_VALUES // per_split)
 
 
 def _shorter_side(folds: Folds, split: int) -> tuple[int, IntArray, bool]:
@@ -118,6 +138,21 @@ class Classes:
         summing = summing_matrix(self.y[None], len(self.sizes), self.weights)
         return summing @ np.square(self.residuals)
 
+    def rows(self, rows: IntArray) -> FloatArray:
+        return self.residuals[rows] + self.means[self.y[rows]]
+
+    def pooled_scatter(
+        self, batch: Batch, train: TrainMoments, whole: FloatArray
+    ) -> FloatArray:
+        """Return each split's unweighted scatter within classes, given all rows'."""
+        residuals, shifts = self.residuals[batch.rows], train.means - self.means
+        scatter = batch.train_sum(whole, residuals.mT @ residuals)
+        # A split that lacks a class is refitted, but must not spoil its batch.
+        scatter -= np.nan_to_num(shifts.mT) @ np.nan_to_num(
+            train.sizes[..., None] * shifts
+        )
+        return scatter
+
     def train(self, batch: Batch) -> TrainMoments:
         rows, shape = batch.rows, (len(batch.rows), *self.means.shape)
         weights = None if self.weights is None else self.weights[rows]
@@ -160,9 +195,9 @@ class Columns:
         # How far a refit's class means may be off.
         self.noise = task.epsilon * growth * (np.abs(self.offset) + np.sqrt(variance))
 
-    def require_exact_constants(self) -> None:
-        """For models that divide by a spread, which rounding may turn from 0 to tiny."""
-        constants = self.offset[~self.varies]
+    def require_exact_constants(self, seen: FloatArray | None = None) -> None:
+        """For models to which it matters whether rounding turns a 0 into something."""
+        constants = (self.offset if seen is None else seen)[~self.varies]
         largest_exact = 1 / (self._task.epsilon * len(self.centred))
         if np.any((constants != np.rint(constants)) | (abs(constants) > largest_exact)):
             raise NotCovered("rounding decides how a constant column is treated")

@@ -4,69 +4,73 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs import BoolArray, FloatArray
+from ..._inputs import BoolArray, FloatArray, IntArray
 from ..family import TOLERANCE, Answer, NotCovered, Task
-from ._moments import row_blocks, splits_with
+from ._moments import splits_with
 
 
 class Scores:
-    """Log posteriors up to a constant: a row for each class, a column for each test.
-
-    ``errors`` bounds how far a refit's scores may lie from ``values``. NaN in either
-    leaves a split undecided.
-    """
+    """Turns log posteriors, known up to a constant, into responses as they come."""
 
     def __init__(self, task: Task, methods: frozenset[str] | None = None) -> None:
-        self._task = task
+        self._folds = task.folds
         self.methods = task.methods if methods is None else methods
-        shape = task.n_classes, len(task.folds.test_rows)
-        self.values, self.errors = np.empty(shape), np.empty(shape)
+        n_tests, n_classes = len(task.folds.test_rows), task.n_classes
+        shapes = {
+            "predict": (n_tests,),
+            "predict_proba": (n_tests, n_classes),
+            "decision_function": (n_tests, n_classes) if n_classes > 2 else (n_tests,),
+        }
+        self._responses = {
+            method: np.zeros(shapes[method], np.intp if method == "predict" else float)
+            for method in self.methods
+        }
+        self._is_sure = np.zeros(n_tests, dtype=bool)
+        self._decision_errors = np.zeros(
+            n_tests * ("decision_function" in self.methods)
+        )
 
-    def put(self, where: Any, values: FloatArray, errors: FloatArray) -> None:
-        """Store one class's scores for a batch, given by split and tested row."""
-        self.values[where], self.errors[where] = values.ravel(), errors.ravel()
+    def put(
+        self, where: slice | IntArray, values: FloatArray, errors: FloatArray
+    ) -> None:
+        """Take the scores of some of ``folds.test_rows``, with classes on axis 0.
 
-    def answer(self, tolerance: float = TOLERANCE) -> Answer:
-        n_classes, n_tests = self.values.shape
-        responses: dict[str, np.ndarray] = {}
-        is_sure = np.empty(n_tests, dtype=bool)
-        if "predict" in self.methods:
-            responses["predict"] = np.empty(n_tests, dtype=np.intp)
-        if "predict_proba" in self.methods:
-            responses["predict_proba"] = np.empty((n_tests, n_classes))
-        for block in row_blocks(n_tests, n_classes):
-            is_sure[block] = self._respond(block, responses, tolerance)
-        if "decision_function" in self.methods:
-            responses["decision_function"] = self._decisions(is_sure, tolerance)
-        return Answer(responses, splits_with(~is_sure, self._task.folds), tolerance)
-
-    def _respond(
-        self, block: slice, responses: dict[str, np.ndarray], tolerance: float
-    ) -> BoolArray:
-        values, errors = self.values[:, block], self.errors[:, block]
+        ``errors`` bounds how far a refit's scores may lie from ``values``. NaN in
+        either leaves a split undecided, as do rows that are never put.
+        """
+        errors = np.broadcast_to(errors, values.shape).reshape(len(values), -1)
+        values = values.reshape(errors.shape)
         best = values.argmax(axis=0), np.arange(values.shape[1])
         gaps, slack = values - values[best], errors + errors[best]
         reach = gaps + slack
         is_sure = np.isfinite(reach.sum(axis=0))
         reach[best] = -np.inf
-        if "predict" in responses:
-            responses["predict"][block] = best[0]
+        if "predict" in self.methods:
+            self._responses["predict"][where] = best[0]
             is_sure &= reach.max(axis=0) < 0
-        if "predict_proba" in responses:
+        if "predict_proba" in self.methods:
             odds = np.exp(gaps)
-            responses["predict_proba"][block] = (odds / odds.sum(axis=0)).T
-            is_sure &= (np.exp(reach) * np.minimum(slack, 1)).sum(axis=0) <= tolerance
-        return is_sure
+            self._responses["predict_proba"][where] = (odds / odds.sum(axis=0)).T
+            is_sure &= (np.exp(reach) * np.minimum(slack, 1)).sum(axis=0) <= TOLERANCE
+        if "decision_function" in self.methods:
+            is_binary = len(values) == 2
+            decisions = values[1] - values[0] if is_binary else values.T
+            self._responses["decision_function"][where] = decisions
+            self._decision_errors[where] = errors.max(axis=0) * (1 + is_binary)
+        self._is_sure[where] = is_sure
 
-    def _decisions(self, is_sure: BoolArray, tolerance: float) -> FloatArray:
-        """Return the decision values, and clear ``is_sure`` where they are inexact."""
-        values, errors = self.values, self.errors.max(axis=0)
-        if len(values) == 2:
-            values, errors = values[1:] - values[:1], self.errors.sum(axis=0)
-        sizes = np.abs(values).max(axis=0)
-        scale = sizes.max(where=is_sure & (errors <= tolerance * sizes), initial=0.0)
-        is_sure &= errors <= tolerance * scale
-        return values[0] if len(values) == 1 else values.T
+    def unsure(self) -> BoolArray:
+        """Tell for each tested row whether a refit might respond differently."""
+        if "decision_function" not in self.methods:
+            return ~self._is_sure
+        errors = self._decision_errors / TOLERANCE
+        sizes = np.abs(self._responses["decision_function"]).reshape(len(errors), -1)
+        sizes = sizes.max(axis=1)
+        scale = sizes.max(where=self._is_sure & (errors <= sizes), initial=0.0)
+        return ~(self._is_sure & (errors <= scale))
+
+    def answer(self) -> Answer:
+        return Answer(self._responses, splits_with(self.unsure(), self._folds))
 
 
 def distance_errors(
@@ -85,9 +89,7 @@ def fixed_priors(priors: Any, task: Task) -> FloatArray | None:
     """Return the priors that a model is given, unless it would mend or refuse them."""
     if priors is None:
         return None
-    if isinstance(priors, list | tuple | np.ndarray) and all(
-        isinstance(prior, float) and prior > 0 for prior in np.asarray(priors, object)
-    ):
+    if all(isinstance(prior, float) and prior > 0 for prior in priors):
         priors = np.asarray(priors, dtype=float)
         if len(priors) == task.n_classes and abs(priors.sum() - 1) < 1e-14:
             return priors

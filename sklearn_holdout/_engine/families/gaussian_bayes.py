@@ -8,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from ..._inputs import FloatArray
 from ..family import Answer, Family, Task, is_non_negative
-from ._batches import Batch, Classes, Columns, batches
+from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_saving
 from ._moments import EPSILON
 from ._scores import (
     Scores,
@@ -23,33 +23,49 @@ _LEAST_WEIGHT = 1e-7
 
 
 def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
+    require_saving(task, len(models))
     columns = Columns(task)
     classes = Classes.of(columns.centred, task)
     priors = fixed_priors(models[0].priors, task)
     all_scores = [Scores(task) for _ in models]
-    n_columns = task.X.shape[1]
-    for batch in batches(task.folds, classes.means.size, n_columns):
-        sizes, means, squares = classes.train(batch)
-        sizes[sizes < _LEAST_WEIGHT] = np.nan
-        log_priors = np.log(train_priors(priors, sizes))
+    for batch in batches(task.folds, classes.means.size, task.X.shape[1]):
+        train = classes.train(batch)
+        train.sizes[train.sizes < _LEAST_WEIGHT] = np.nan
+        log_priors = np.log(train_priors(priors, train.sizes)).T[..., None]
         X, unit = columns.centred[batch.tested], _smoothing_unit(task, columns, batch)
-        for label in range(task.n_classes):
-            size, offsets = sizes[:, label, None], X - means[:, label, None]
-            np.square(offsets, out=offsets)
-            for model, scores in zip(models, all_scores, strict=True):
-                precisions = 1 / (squares[:, label] / size + model.var_smoothing * unit)
-                logs = np.log(precisions)
-                # How much a variance is rounded, for its size, when rows have left it.
-                loss = 8 * EPSILON * classes.squares[label] / size * precisions
-                squared = _weigh(offsets, precisions)
-                shift = np.sqrt(precisions @ np.square(columns.noise))[:, None]
-                rounding = task.epsilon * (np.sqrt(len(task.y)) + 8)
-                errors = distance_errors(squared, shift, rounding, task)
-                errors += _weigh(offsets, loss * precisions)
-                errors += (loss + rounding * (np.abs(logs) + 2)).sum(axis=1)[:, None]
-                constant = log_priors[:, label] + logs.sum(axis=1) / 2
-                scores.put((label, batch.span), constant[:, None] - squared / 2, errors)
+        for model, scores in zip(models, all_scores, strict=True):
+            smoothing = model.var_smoothing * unit
+            values, errors = _log_densities(task, columns, classes, train, X, smoothing)
+            scores.put(batch.span, values + log_priors, errors)
     return [scores.answer() for scores in all_scores]
+
+
+def _log_densities(
+    task: Task,
+    columns: Columns,
+    classes: Classes,
+    train: TrainMoments,
+    X: FloatArray,
+    smoothing: FloatArray,
+) -> tuple[FloatArray, FloatArray]:
+    """Return the values and their errors by class, split and tested row."""
+    values, errors = np.empty((2, task.n_classes, *X.shape[:2]))
+    rounding = task.epsilon * (np.sqrt(len(task.y)) + 8)
+    for label in range(task.n_classes):
+        size, offsets = train.sizes[:, label, None], X - train.means[:, label, None]
+        np.square(offsets, out=offsets)
+        precisions = 1 / (train.squares[:, label] / size + smoothing)
+        logs, squared = np.log(precisions), _weigh(offsets, precisions)
+        values[label] = (logs.sum(axis=1, keepdims=True) - squared) / 2
+        # How much a variance is rounded, for its size, when rows have left it.
+        loss = 8 * EPSILON * classes.squares[label] / size * precisions
+        shift = np.sqrt(precisions @ np.square(columns.noise))[:, None]
+        errors[label] = (
+            distance_errors(squared, shift, rounding, task)
+            + _weigh(offsets, loss * precisions)
+            + (loss + rounding * (np.abs(logs) + 2)).sum(axis=1, keepdims=True)
+        )
+    return values, errors
 
 
 def _smoothing_unit(task: Task, columns: Columns, batch: Batch) -> FloatArray:

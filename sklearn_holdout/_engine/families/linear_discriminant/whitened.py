@@ -1,10 +1,9 @@
-"""Linear discriminants: rows leave the class means and the pooled scatter.
+"""The ``svd`` solver: rows leave the class means and the pooled scatter.
 
 The model is the same under any invertible map of the columns, so a scaler changes
 nothing, and all is done where the pooled scatter of all rows is the identity.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -12,26 +11,11 @@ from typing import Any
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from ..._inputs import FloatArray
-from ..family import (
-    Answer,
-    Family,
-    NotCovered,
-    Task,
-    anything,
-    is_flag,
-    is_positive,
-    one_of,
-)
-from ._batches import Batch, Classes, Columns, batches
-from ._moments import EPSILON, LEAST_REMAINDER, row_blocks
-from ._scores import (
-    Scores,
-    distance_errors,
-    fixed_priors,
-    is_sequence_or_none,
-    train_priors,
-)
+from ...._inputs import FloatArray
+from ...family import Answer, NotCovered, Task
+from .._batches import Batch, Classes, Columns, batches
+from .._moments import EPSILON, LEAST_REMAINDER, row_blocks
+from .._scores import Scores, distance_errors, fixed_priors, train_priors
 
 # Below this, an eigenvalue of a correlation matrix may be a rounded zero.
 _NULL_EIGENVALUE = 1e-11
@@ -66,8 +50,8 @@ def _degrees_lost_per_class() -> int:
     return round((4 - model.coef_.item()) / 2)
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    whitened, scores = _whiten(models[0], task), Scores(task)
+def solve(model: Any, task: Task) -> Answer:
+    whitened, scores = _whiten(model, task), Scores(task)
     if task.folds.is_leave_one_out:
         _leave_one_out(whitened, scores)
     else:
@@ -75,11 +59,13 @@ def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
         width = rank + task.n_classes
         for batch in batches(task.folds, width * width, width):
             _score_batch(whitened, batch, scores)
-    return [scores.answer()] * len(models)
+    return scores.answer()
 
 
 def _whiten(model: Any, task: Task) -> _Whitened:
     n_rows = len(task.y)
+    if task.X.shape[1] >= n_rows:
+        raise NotCovered("too few rows to estimate the covariance")
     columns = Columns(task)
     columns.require_exact_constants()
     X = columns.centred if columns.varies.all() else columns.centred[:, columns.varies]
@@ -151,11 +137,11 @@ def _leave_one_out(whitened: _Whitened, scores: Scores) -> None:
             move = np.sqrt(priors[y, y] * length) * (stretch - 1)
             ratio = (spread[0] - move) / (spread[1] + move) * np.sqrt(remainder)
             errors[~(ratio > 2 * whitened.tol)] = np.nan
-        scores.values[:, block], scores.errors[:, block] = values, errors
+        scores.put(block, values, errors)
 
 
 def _singular_range(whitened: _Whitened) -> tuple[float, float]:
-    """A refit drops the axes along which the means differ far less than along others."""
+    """A refit drops the axes along which the means differ comparatively little."""
     means = whitened.classes.means
     (priors,) = train_priors(whitened.priors, whitened.classes.sizes[None])
     centred = np.sqrt(priors)[:, None] * (means - priors @ means)
@@ -166,12 +152,10 @@ def _singular_range(whitened: _Whitened) -> tuple[float, float]:
 def _score_batch(whitened: _Whitened, batch: Batch, scores: Scores) -> None:
     classes = whitened.classes
     n_classes, rank = classes.means.shape
-    sizes, means, _ = classes.train(batch)
+    sizes, means, _ = train = classes.train(batch)
+    scatter = classes.pooled_scatter(batch, train, np.eye(rank))
     is_whole = np.isfinite(sizes).all(axis=1)
     sizes[~is_whole], means[~is_whole] = classes.sizes, classes.means
-    residuals, shifts = classes.residuals[batch.rows], means - classes.means
-    scatter = batch.train_sum(np.eye(rank), residuals.mT @ residuals)
-    scatter -= shifts.mT @ (sizes[..., None] * shifts)
     # Above the rounding error, this keeps a singular scatter from spoiling the batch.
     inverse = np.linalg.inv(scatter + 16 * EPSILON * np.eye(rank))
     remainder = 1 / (1 + np.linalg.norm(inverse - np.eye(rank), axis=(1, 2)))
@@ -182,11 +166,7 @@ def _score_batch(whitened: _Whitened, batch: Batch, scores: Scores) -> None:
     priors = train_priors(whitened.priors, sizes)
     middle = priors[:, None] @ means
     means -= middle
-    X = (
-        classes.residuals[batch.tested]
-        + classes.means[classes.y[batch.tested]]
-        - middle
-    )
+    X = classes.rows(batch.tested) - middle
     coefficients = means @ inverse
     lengths = np.einsum("skj,skj->sk", coefficients, means)
     values = coefficients @ X.mT + (np.log(priors) - lengths / 2)[..., None]
@@ -197,22 +177,4 @@ def _score_batch(whitened: _Whitened, batch: Batch, scores: Scores) -> None:
         is_whole &= least > (2 * whitened.tol**2 + 1e-12) * spectrum[:, -1]
     squared = np.einsum("sij,sij->si", X @ inverse, X) + lengths.max(axis=1)[:, None]
     errors = whitened.errors(squared, (is_whole * remainder)[:, None])
-    scores.values[:, batch.span] = values.transpose(1, 0, 2).reshape(n_classes, -1)
-    scores.errors[:, batch.span] = errors.ravel()
-
-
-FAMILY = Family(
-    "linear discriminant",
-    {
-        LinearDiscriminantAnalysis: {
-            "covariance_estimator": one_of(None),
-            "n_components": anything,
-            "priors": is_sequence_or_none,
-            "shrinkage": one_of(None),
-            "solver": one_of("svd"),
-            "store_covariance": is_flag,
-            "tol": is_positive,
-        }
-    },
-    _solve,
-)
+    scores.put(batch.span, values.swapaxes(0, 1), errors)
