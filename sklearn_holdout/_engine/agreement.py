@@ -29,5 +29,5 @@ def _agree(ours: np.ndarray, real: Any, tolerance: float, scale: float) -> bool:
     real = np.asarray(real)
     if ours.shape != real.shape or "f" not in (real.dtype.kind, ours.dtype.kind):
         return np.array_equal(ours, real)
-    scale = max(scale, np.abs(real).max(initial=0.0))
-    return bool(np.all(np.abs(ours - real) <= tolerance * scale))
+    scale = max(scale, np.abs(real).max(initial=0.0, where=np.isfinite(real)))
+    return np.allclose(ours, real, rtol=0, atol=tolerance * scale)

@@ -194,10 +194,7 @@ class _Fold:
 
     def _record(self, error: Exception) -> Failure:
         # A worker that a model's own n_jobs lost says nothing about the model.
-        is_lost = (
-            isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"
-        )
-        if self.job.raise_errors or is_lost:
+        if self.job.raise_errors or isinstance(error, BrokenExecutor):
             raise error
         return Failure.of(error)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
-from joblib import effective_n_jobs
+from joblib import effective_n_jobs, parallel_config
 from sklearn.utils import gen_even_slices
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -31,11 +31,12 @@ def run_units(
     else:
         units = _divide(units, n_workers)
         n_tasks = min(len(units), _TASKS_PER_WORKER * n_workers)
+        fit = _fit_in_place if n_tasks >= n_workers else _fit_all
         batches = Parallel(
             job.n_jobs,
             pre_dispatch=job.pre_dispatch,
             return_as="generator" if advance else "list",
-        )(delayed(_fit_all)(job, units[first::n_tasks]) for first in range(n_tasks))
+        )(delayed(fit)(job, units[first::n_tasks]) for first in range(n_tasks))
     for batch in batches:
         yield from batch
         if advance:
@@ -50,6 +51,12 @@ def _fit(job: Job, units: Sequence[Unit]) -> Iterator[Fitted]:
 
 def _fit_all(job: Job, units: Sequence[Unit]) -> list[Fitted]:
     return list(_fit(job, units))
+
+
+def _fit_in_place(job: Job, units: Sequence[Unit]) -> list[Fitted]:
+    """Keep a forest from sending each tree to a cluster that is already busy."""
+    with parallel_config(backend="threading"):
+        return _fit_all(job, units)
 
 
 def _divide(units: Sequence[Unit], n_workers: int) -> list[Unit]:

@@ -10,7 +10,7 @@ from sklearn.base import is_classifier
 from .._inputs import BoolArray
 from .agreement import responses_agree
 from .family import TOLERANCE, Answer, NotCovered, Task
-from .held_out import HeldOut
+from .held_out import HeldOut, Outcome
 from .job import Job, Model
 from .refit import refit_split
 from .sharing import Chain
@@ -81,14 +81,17 @@ def _solve(
         models, answers, results, strict=True
     ):
         if held_out.shortcut:
-            _check(job, model, held_out, undecided, answer.tolerance)
+            real = _check(job, model, held_out, undecided, answer.tolerance)
+            for other, _ in results if task.n_classes else ():
+                # Equal in value to ours, but of the type that a fit gives them.
+                other.classes = real.classes
             break
     return results
 
 
 def _check(
     job: Job, model: Model, held_out: HeldOut, undecided: BoolArray, tolerance: float
-) -> None:
+) -> Outcome:
     """Refit one decided split. That also meets the errors that a real fit would."""
     split = int(undecided.argmin())
     *prefix, last = split_steps(model)
@@ -104,8 +107,12 @@ def _check(
         if values.dtype.kind == "f"
     }
     ours = held_out.outcome(split).responses
-    if not responses_agree(ours, real.responses, tolerance, scales):
+    if not responses_agree(ours, real.responses, tolerance, scales) or (
+        held_out.classes is not None
+        and not np.array_equal(held_out.classes, real.classes)
+    ):
         raise NotCovered("the shortcut disagreed with a real fit")
+    return real
 
 
 def _lacks_class(task: Task) -> BoolArray:

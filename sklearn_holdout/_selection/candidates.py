@@ -178,7 +178,7 @@ class CandidateScorer:
                 ]
             )
             tied = np.flatnonzero(means >= np.nanmax(means, initial=0) - 1e-12)
-            for index in tied if len(tied) > 1 else ():
+            for index in tied.tolist() if len(tied) > 1 else ():
                 _, exact = self._scorer(key, plans[index]).by_split(
                     results[index], vectorise=False
                 )

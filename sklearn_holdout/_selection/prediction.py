@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn import get_config, model_selection
+from sklearn import get_config
+from sklearn.model_selection import cross_val_predict as sklearn_cross_val_predict
 from sklearn.preprocessing import LabelEncoder
 
 from .._engine import HeldOut, Job, Model, Outcome, predict_held_out
@@ -71,7 +72,7 @@ def cross_val_predict(
     )
     has_several_outputs = has_columns and np.ndim(request.y) != 1
     if verbose or has_several_outputs or get_config()["array_api_dispatch"]:
-        return model_selection.cross_val_predict(
+        return sklearn_cross_val_predict(
             estimator,
             X,
             y,

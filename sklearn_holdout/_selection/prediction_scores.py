@@ -105,9 +105,10 @@ class PredictionScorer:
     def _blank(self) -> Outputs | None:
         """The test rows' truth and weights, or None if those are not plain columns."""
         job, classes = self.job, self._classes
-        if classes is not None:
-            truth = job.labels.codes
-        elif self.classifier or (truth := job.target) is None:
+        if self.classifier and classes is None:
+            return None
+        truth = job.labels.codes if self.classifier else job.target
+        if truth is None:
             return None
         try:
             weights = check_weights(self.params.get("sample_weight"), job.folds.n_rows)
@@ -131,7 +132,7 @@ class PredictionScorer:
             return True
         cells = blank.segments * blank.n_classes + blank.truth
         counts = np.bincount(cells, minlength=blank.n_segments * blank.n_classes)
-        return counts.reshape(blank.n_segments, -1).all(axis=1)
+        return counts.reshape(blank.n_segments, -1).min(axis=1) > 0
 
     def _vectorised(
         self, held_out: HeldOut, blank: Outputs | None

@@ -28,7 +28,7 @@ from .search_results import describe_engines, tabulate_results
 
 
 class EngineSearch:
-    """Runs one of scikit-learn's searches, which follows it as a base, on the engine."""
+    """Runs on the engine the scikit-learn search that follows it as a base class."""
 
     estimator: Any
     scoring: Any

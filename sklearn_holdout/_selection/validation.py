@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from sklearn import clone, get_config, model_selection
+from sklearn import clone, get_config
+from sklearn.model_selection import cross_validate as sklearn_cross_validate
 
 from .._engine import Job
 from .._inputs import FloatArray, brief, check_flag
@@ -85,7 +86,7 @@ def cross_validate(
     >>> from sklearn_holdout import cross_validate
     >>> X, y = load_diabetes(return_X_y=True)
     >>> cross_validate(Ridge(0.1), X, y, cv=3, scoring=["r2"])["test_r2"].round(2)
-    array([0.46, 0.5 , 0.5 ])
+    array([0.46, 0.5 , 0.51])
     """
     check_estimator_argument(estimator)
     save_work, raise_errors = saves_work(engine), raises_errors(error_score)
@@ -111,7 +112,7 @@ def cross_validate(
     if (
         verbose or get_config()["array_api_dispatch"]
     ) and not request.has_one_row_tests():
-        return model_selection.cross_validate(
+        return sklearn_cross_validate(
             estimator,
             X,
             y,

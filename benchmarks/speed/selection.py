@@ -1,0 +1,205 @@
+"""The drop-in functions and searches against the same call in scikit-learn."""
+
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets, ensemble, linear_model, model_selection, neighbors
+from sklearn.compose import make_column_transformer
+from sklearn.discriminant_analysis import (
+    LinearDiscriminantAnalysis,
+    QuadraticDiscriminantAnalysis,
+)
+from sklearn.impute import SimpleImputer
+from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+import sklearn_holdout
+
+from ..harness import NEVER_SLOWER, Case, Race
+
+MSE = "neg_mean_squared_error"
+PENALTIES = np.logspace(-2, 4, 20)
+assert_close = partial(np.testing.assert_allclose, rtol=1e-7, atol=1e-9)
+
+
+def cancer():
+    return datasets.load_breast_cancer(return_X_y=True)
+
+
+def classes(n_rows, n_columns):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=n_rows)
+    return rng.normal(size=(n_rows, n_columns)) + y[:, None] / n_columns**0.5, y
+
+
+def counts():
+    X, y = classes(500, 30)
+    return np.random.default_rng(0).poisson(np.exp(X)), y
+
+
+def target(n_rows, n_columns):
+    return datasets.make_regression(n_rows, n_columns, noise=50, random_state=0)
+
+
+def mixed_table():
+    rng = np.random.default_rng(0)
+    X, y = classes(5_000, 6)
+    table = pd.DataFrame(X).add_prefix("number").mask(rng.random(X.shape) < 0.05)
+    words = {f"text{i}": rng.choice(list("abcdefgh"), len(y)) for i in range(6)}
+    return table.assign(**words), y
+
+
+def scaled(model):
+    return make_pipeline(StandardScaler(), model)
+
+
+def leave_one_out(model, data, scoring=None, peer_folds=None):
+    X, y = data()
+    cv = model_selection.LeaveOneOut()
+    some = list(islice(cv.split(X), peer_folds)) if peer_folds else cv
+    return Race(
+        lambda: sklearn_holdout.cross_val_score(model, X, y, cv=cv, scoring=scoring),
+        lambda: model_selection.cross_val_score(model, X, y, cv=some, scoring=scoring),
+        lambda ours, theirs: assert_close(ours[: len(theirs)], theirs),
+        len(y) / (peer_folds or len(y)),
+    )
+
+
+def same_call(name, model, data, **options):
+    X, y = data()
+    calls = (
+        partial(getattr(library, name), model, X, y, **options)
+        for library in (sklearn_holdout, model_selection)
+    )
+    return Race(*calls, assert_close)
+
+
+def search(model, grid, data, **options):
+    X, y = data()
+
+    def means(library):
+        fitted = library.GridSearchCV(model, grid, **options).fit(X, y)
+        return fitted.cv_results_["mean_test_score"]
+
+    return Race(
+        partial(means, sklearn_holdout), partial(means, model_selection), assert_close
+    )
+
+
+def ridge_path():
+    X, y = target(20_000, 50)
+    ours = sklearn_holdout.GridSearchCV(
+        linear_model.Ridge(),
+        {"alpha": PENALTIES},
+        cv=sklearn_holdout.LeaveOneOut(),
+        scoring=MSE,
+    )
+    return Race(
+        lambda: ours.fit(X, y).best_score_,
+        lambda: linear_model.RidgeCV(PENALTIES).fit(X, y).best_score_,
+        assert_close,
+    )
+
+
+def _leave_one_out_cases():
+    ridge, lda = linear_model.Ridge(), LinearDiscriminantAnalysis()
+    qda = QuadraticDiscriminantAnalysis(reg_param=0.01)
+    regression = partial(target, 500, 30)
+    small = {
+        "LDA": (lda, cancer),
+        "QDA": (qda, cancer),
+        "GaussianNB": (GaussianNB(), cancer),
+        "BernoulliNB": (BernoulliNB(), counts),
+        "NearestCentroid": (neighbors.NearestCentroid(), cancer),
+        "RidgeClassifier": (linear_model.RidgeClassifier(), cancer),
+        "Ridge": (ridge, regression, MSE),
+        "LinearRegression": (linear_model.LinearRegression(), regression, MSE),
+        "neighbours": (neighbors.KNeighborsClassifier(), cancer),
+    }
+    for name, (model, *rest) in small.items():
+        for how, wrapped in (("", model), ("scaled ", scaled(model))):
+            build = partial(leave_one_out, wrapped, *rest)
+            yield Case(f"leave-one-out, 500 rows: {how}{name}", 100, build)
+    build = partial(leave_one_out, MultinomialNB(), counts)
+    yield Case("leave-one-out, 500 rows: MultinomialNB", 100, build)
+    logistic = linear_model.LogisticRegression()
+    build = partial(leave_one_out, logistic, partial(classes, 500, 30))
+    yield Case("leave-one-out, 500 rows: logistic", 40, build)
+    build = partial(leave_one_out, scaled(logistic), cancer)
+    yield Case("leave-one-out, 500 rows: scaled logistic", 40, build)
+    for name, model, data, scoring in (
+        ("LDA", lda, classes, None),
+        ("QDA", qda, classes, None),
+        ("Ridge", ridge, target, MSE),
+        ("scaled LDA", scaled(lda), classes, None),
+        ("scaled Ridge", scaled(ridge), target, MSE),
+    ):
+        build = partial(leave_one_out, model, partial(data, 5_000, 20), scoring, 200)
+        yield Case(f"leave-one-out, 5,000 x 20: {name}", 1_000, build)
+        if name in ("LDA", "Ridge"):
+            build = partial(leave_one_out, model, partial(data, 10**6, 20), scoring, 2)
+            yield Case(f"leave-one-out, 1,000,000 x 20: {name}", 1_000, build, 1_500)
+
+
+def _search_cases():
+    yield Case("20 penalties, leave-one-out, 20,000 x 50 (RidgeCV)", 2, ridge_path)
+    columns = make_column_transformer(
+        (scaled(SimpleImputer()), [f"number{i}" for i in range(6)]),
+        (OneHotEncoder(), [f"text{i}" for i in range(6)]),
+    )
+    searches = {
+        ("20 penalties x 10 folds, 100,000 x 100", 50): (
+            linear_model.Ridge(),
+            {"alpha": PENALTIES},
+            partial(target, 100_000, 100),
+            {"cv": 10},
+        ),
+        ("30 values of k x 5 folds, 5,000 x 20", 15): (
+            neighbors.KNeighborsClassifier(),
+            {"n_neighbors": range(1, 31)},
+            partial(classes, 5_000, 20),
+            {},
+        ),
+        ("30 values of k x 5 folds, 569 x 30, scaled", 15): (
+            scaled(neighbors.KNeighborsClassifier()),
+            {"kneighborsclassifier__n_neighbors": range(1, 31)},
+            cancer,
+            {},
+        ),
+        ("6 forest sizes x 5 folds", 2.5): (
+            ensemble.RandomForestClassifier(random_state=0),
+            {"n_estimators": range(25, 151, 25)},
+            cancer,
+            {},
+        ),
+        ("12 candidates behind a ColumnTransformer", 2): (
+            make_pipeline(columns, linear_model.LogisticRegression()),
+            {"logisticregression__C": np.logspace(-3, 2, 12)},
+            mixed_table,
+            {},
+        ),
+        ("no shortcut: search, SVC, 100 x 5", NEVER_SLOWER): (
+            SVC(),
+            {"C": [0.1, 1, 10]},
+            partial(classes, 100, 5),
+            {},
+        ),
+    }
+    for (name, least), (*arguments, options) in searches.items():
+        yield Case(name, least, partial(search, *arguments, **options))
+
+
+def cases():
+    yield from _leave_one_out_cases()
+    yield from _search_cases()
+    stump = DecisionTreeClassifier(max_depth=1, random_state=0)
+    for function in ("cross_val_score", "cross_val_predict"):
+        for n_rows in (50, 300_000):
+            build = partial(same_call, function, stump, partial(classes, n_rows, 5))
+            name = f"no shortcut: {function}, stump, {n_rows:,} x 5"
+            yield Case(name, NEVER_SLOWER, build)
