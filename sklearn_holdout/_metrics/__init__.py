@@ -11,6 +11,7 @@ from .names import (
     natural_name,
     response_methods,
 )
+from .others import OtherMetric
 from .protocol import RowScorer, RowScores
 from .replay import Replay
 
@@ -19,6 +20,7 @@ __all__ = [
     "PROBABILITIES",
     "SCORES",
     "Metric",
+    "OtherMetric",
     "Outputs",
     "Replay",
     "RowScorer",

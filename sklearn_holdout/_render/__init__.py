@@ -2,9 +2,19 @@
 
 from .axes import get_axes, literal, palette
 from .folds import Bands, draw_folds
+from .intervals import Interval, Reference, draw_intervals
 from .page import Page, Table, shorten
+from .predictions import draw_confusion, draw_curves, draw_predictions
+from .progress import progress_bar
 
 __all__ = [
+    "Interval",
+    "Reference",
+    "draw_intervals",
+    "draw_confusion",
+    "draw_curves",
+    "draw_predictions",
+    "progress_bar",
     "Bands",
     "Page",
     "Table",

@@ -1,5 +1,6 @@
 """What every plot shares."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 from .page import shorten
@@ -28,6 +29,13 @@ def get_axes(ax: "Axes | None", size: tuple[float, float] = (6.4, 4.0)) -> "Axes
 def literal(text: object, width: int = 30) -> str:
     """Return users' text such that matplotlib does not read it as mathematics."""
     return shorten(str(text), width).replace("$", r"\$")
+
+
+def set_title(ax: "Axes", title: str) -> None:
+    """Set a title that is wrapped to the width of the axes."""
+    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+    lines = textwrap.wrap(shorten(title, 200), max(30, int(inches * 11)))
+    ax.set_title("\n".join(literal(line, 200) for line in lines), fontsize="medium")
 
 
 def palette(n_colours: int) -> list[str]:

@@ -78,7 +78,7 @@ class Page:
             for sentence in (self.title, *self.notes)
         )
         tables = [table.text() for table in self.tables]
-        return "\n\n".join([title, *tables, "\n".join(notes)])
+        return "\n\n".join([title, *tables, "\n".join(notes)]).rstrip()
 
     def html(self) -> str:
         # No colours are set, so the notebook's theme shows through. The classes keep

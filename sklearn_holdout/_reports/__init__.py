@@ -1,9 +1,17 @@
 """Evaluations, comparisons and audits of splits."""
 
+from .compare import compare_estimators
+from .comparison import Comparison
 from .describe import describe_splits
+from .evaluate import evaluate
+from .evaluation import Evaluation
 from .split_summary import SplitSummary
 
 __all__ = [
+    "Comparison",
+    "Evaluation",
+    "compare_estimators",
+    "evaluate",
     "SplitSummary",
     "describe_splits",
 ]

@@ -1,0 +1,79 @@
+"""Differences between models on the same folds, and who may be best."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.special import bdtr, stdtr
+
+from .estimate import Estimate
+from .measurement import Measurement
+from .spread import Spread, quantile
+
+
+def difference(first: Measurement, second: Measurement, confidence: float) -> Estimate:
+    """Return the first value minus the second, with an interval and a p-value."""
+    gap, spread = first.value - second.value, first.spread - second.spread
+    span = max(each.scale.span if each.scale else 0.0 for each in (first, second))
+    freedom = spread.freedom if span else spread.tail_freedom
+    if not (spread.design.can_test and freedom and first.scale and second.scale):
+        nan = math.nan
+        return Estimate(gap, nan, nan, confidence, "no test holds here", nan)
+    if first.is_count and spread.design.is_one_plain_test:
+        return _mcnemar(gap, spread, confidence)
+    # As in Bonett and Price's interval, each model is granted one more row that it
+    # alone gets right: a few disagreements understate how many there could be.
+    granted = 2 * spread.cluster_size * (span / spread.size) ** 2
+    error = math.sqrt(spread.variance(extra=granted))
+    if error <= 1e-12 * max(abs(first.value), abs(second.value)):
+        p_value = 1.0 if math.isclose(first.value, second.value) else math.nan
+        method = "no test holds here: the difference never varies"
+        return Estimate(gap, math.nan, math.nan, confidence, method, p_value)
+    reach, limit = quantile(confidence, freedom) * error, span or math.inf
+    is_approximate = first.is_approximate or not spread.deviations
+    return Estimate(
+        gap,
+        max(-limit, gap - reach),
+        min(limit, gap + reach),
+        confidence,
+        f"{'approximate ' if is_approximate else ''}paired t test{spread.method}",
+        2 * stdtr(freedom, -abs(gap) / error),
+    )
+
+
+def _mcnemar(gap: float, spread: Spread, confidence: float) -> Estimate:
+    n_rows = len(spread.design.rows)
+    lead = round(gap * n_rows)
+    disagreements = round(spread.row_variance * n_rows**2 + gap * lead)
+    fewer = (disagreements - abs(lead)) // 2
+    p_value = min(1.0, 2 * bdtr(fewer, disagreements, 0.5)) if lead else 1.0
+    centre = lead / (n_rows + 2)
+    variance = ((disagreements + 2) / (n_rows + 2) - centre**2) / (n_rows + 2)
+    reach = quantile(confidence, math.inf) * math.sqrt(variance)
+    low, high = np.clip([min(gap, centre - reach), max(gap, centre + reach)], -1, 1)
+    method = "Bonett-Price interval, exact McNemar test"
+    return Estimate(gap, low, high, confidence, method, p_value)
+
+
+def confidence_set(
+    ranking: Sequence[int], p_value: Callable[[int, int], float | None], level: float
+) -> list[int]:
+    """Return the models, best first, that are not shown to be worse than another.
+
+    While the clearest difference among those left survives Bonferroni's correction for
+    all their pairs, its loser goes. So the chance of dropping any of the truly best,
+    however many they are, is at most ``1 - level``.
+    """
+    tests = [
+        (p, better, worse)
+        for better, worse in combinations(ranking, 2)
+        if (p := p_value(better, worse)) is not None and not math.isnan(p)
+    ]
+    left = set(ranking)
+    for p, better, worse in sorted(tests):
+        if better in left and worse in left:
+            if p * math.comb(len(left), 2) >= 1 - level:
+                break
+            left.remove(worse)
+    return [model for model in ranking if model in left]

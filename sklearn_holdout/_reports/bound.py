@@ -1,0 +1,109 @@
+"""What ``bayes=`` adds to a comparison on data: the bound, and each model's excess."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._bayes import BayesBenchmarkScorer, BayesProblem, estimate_bayes_error
+from .._inference import Bounded, Estimate, measure_mean
+from .._inputs import brief, cost_matrix
+from .._metrics import RowScores
+from .criteria import named_criterion
+from .fitting import Setting
+from .trial import Options
+
+
+def check_bayes(bayes: Any, options: Options) -> Options:
+    """Check ``bayes`` against the other keywords, and give them a problem's costs."""
+    if isinstance(bayes, BayesProblem):
+        costs = options.costs
+        if costs is not None and not np.array_equal(
+            cost_matrix(costs, bayes.classes), bayes.costs
+        ):
+            raise ValueError(
+                f"costs must be the problem's; got {brief(costs)}. Leave them out, and "
+                "give them to BayesProblem."
+            )
+        return replace(options, costs=bayes.costs) if bayes.has_costs else options
+    if isinstance(bayes, str) and bayes == "estimate":
+        for name in ("costs", "sample_weight", "times"):
+            if getattr(options, name) is not None:
+                raise ValueError(
+                    f'bayes="estimate" cannot take {name} into account. Leave one of '
+                    "them out, or pass a known bound as a number."
+                )
+    elif bayes is not None and not _is_bound(bayes, options.costs is not None):
+        raise ValueError(
+            'bayes must be a BayesProblem, "estimate", or a known error rate from 0 to '
+            f"below 1 (with costs, a cost); got {brief(bayes)}."
+        )
+    return options
+
+
+def _is_bound(bayes: Any, has_costs: bool) -> bool:
+    if isinstance(bayes, bool) or not isinstance(bayes, Real | Estimate):
+        return False
+    return math.isfinite(float(bayes)) if has_costs else 0 <= float(bayes) < 1
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A Bayes error, and with a known problem each prediction's negated regret."""
+
+    error: Estimate
+    row_scores: RowScores | None = None
+
+    @classmethod
+    def of(cls, bayes: Any, setting: Setting, options: Options) -> "Bound":
+        target, confidence = setting.target, options.confidence
+        if target.classes is None:
+            raise ValueError(
+                f"bayes needs one class for each row; got a {target.kind} target. "
+                "Leave bayes out."
+            )
+        if isinstance(bayes, BayesProblem):
+            scores = BayesBenchmarkScorer(bayes).prepare_row_scores(setting.X, target.y)
+            return cls(bayes.bayes_error(), scores)
+        if isinstance(bayes, Estimate):
+            return cls(bayes)
+        if not isinstance(bayes, str):
+            return cls(Estimate(bayes, bayes, bayes, confidence, "given"))
+        if setting.resampling.times is not None:
+            raise ValueError(
+                'bayes="estimate" cannot take the order in time into account. Use '
+                "other folds, or pass a known bound as a number."
+            )
+        return cls(
+            estimate_bayes_error(
+                setting.X,
+                target.y,
+                groups=options.groups,
+                confidence=confidence,
+                n_jobs=options.n_jobs,
+                random_state=options.random_state,
+            )
+        )
+
+    def excess(
+        self, labels: np.ndarray, setting: Setting, confidence: float
+    ) -> Estimate:
+        """Return how far these held-out predictions lose more than the best rule."""
+        target, design = setting.target, setting.resampling.design
+        assert target.classes is not None
+        if self.row_scores is not None:
+            regrets = 0.0 - self.row_scores(design.rows, target.classes[labels])
+            most = 1.0 if target.costs is None else np.ptp(target.costs, axis=1).max()
+            found = measure_mean(regrets, Bounded(0.0, most), design)
+            regret = found.estimate(confidence)
+            return replace(regret, method=f"mean regret; {regret.method}")
+        criterion = named_criterion(target.loss_name, target)
+        loss = criterion.measure(labels, target, design).estimate(confidence)
+        bound, gap = self.error, loss.value - self.error.value
+        # Both come from the same rows and err together, so this is on the safe side.
+        down = math.hypot(loss.value - loss.low, bound.high - bound.value)
+        up = math.hypot(loss.high - loss.value, bound.value - bound.low)
+        method = f"{target.loss_name} minus the Bayes error; {loss.method}"
+        return Estimate(gap, gap - down, gap + up, confidence, method)

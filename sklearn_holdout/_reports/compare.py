@@ -1,0 +1,177 @@
+"""Several models, ranked on the same folds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .._bayes import BayesProblem
+from .._inference import Estimate, Measurement, difference
+from .._inputs import Seed
+from .baseline import measure_baseline
+from .bound import Bound, check_bayes
+from .comparison import Comparison, all_failed, complement
+from .criteria import Criterion, Tallied
+from .estimators import name_estimators
+from .known_problem import compare_on_problem
+from .target import Target
+from .trial import Options, prepare, run_trial
+
+
+def compare_estimators(
+    estimators: Any,
+    X: Any = None,
+    y: Any = None,
+    *,
+    bayes: Any = None,
+    cv: Any = None,
+    scoring: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
+    costs: Any = None,
+    pos_label: Any = None,
+    confidence: float = 0.95,
+    engine: str = "auto",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    progress: bool | str = "auto",
+) -> Comparison:
+    """Rank models on the same folds, and say which differences are real.
+
+    A model that fails is reported with its cause, and the others are still ranked.
+
+    Parameters
+    ----------
+    estimators : mapping or list
+        The models by name. Those of a list are named after their class, a pipeline
+        after its last step.
+    X : {array-like, sparse matrix, data frame} of shape (n_samples, n_features)
+        The data. It may be left out if ``bayes`` is a problem: fitted models are then
+        ranked by their true error, and unfitted ones by their error given endless data.
+    y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+        The target.
+    bayes : BayesProblem, float or "estimate", default=None
+        The best possible error: that of the problem that the rows come from, whose
+        costs are then used; a known number; or :func:`estimate_bayes_error` on every
+        column of ``X``.
+    cv : None, int, splitter, iterable of (train, test) or "prefit", default=None
+        As in :func:`evaluate`. The splits are drawn once, for all models.
+    scoring : str, callable, list or dict, default=None
+        As in :func:`evaluate`. The first metric ranks the models.
+    groups : array-like of shape (n_samples,), default=None
+        Each row's group.
+    times : array-like of shape (n_samples,), default=None
+        Each row's date or number.
+    sample_weight : array-like of shape (n_samples,), default=None
+        Relative weights, for both the fits and the scores.
+    params : dict, default=None
+        Keywords for every model's ``fit``.
+    costs : mapping or array-like of shape (n_classes, n_classes), default=None
+        As in :func:`evaluate`. By default, the mean cost then ranks the models.
+    pos_label : object, default=None
+        The positive one of two classes.
+    confidence : float, default=0.95
+        The level of the intervals and of ``tied_with_best``.
+    engine : {"auto", "refit"}, default="auto"
+        ``"auto"`` saves fits where a shortcut gives the same predictions, and fits
+        steps that pipelines share once.
+    n_jobs : int, default=None
+        How many fits to run at once. It does not change the result.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds the folds where ``cv`` is None or a number, and the estimated bound.
+    progress : bool or "auto", default="auto"
+        Whether to show a bar.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn.neighbors import NearestCentroid
+    >>> from sklearn_holdout import compare_estimators, problems
+    >>> problem = problems.ringnorm()
+    >>> X, y = problem.sample(500, random_state=0)
+    >>> models = [NearestCentroid(), GaussianNB()]
+    >>> result = compare_estimators(models, X, y, bayes=problem)
+    >>> result.tied_with_best
+    ['gaussiannb']
+    >>> result.excess["gaussiannb"].value < 0.01
+    True
+    """
+    options = Options(
+        cv,
+        scoring,
+        groups,
+        times,
+        sample_weight,
+        params,
+        costs,
+        pos_label,
+        confidence,
+        engine,
+        n_jobs,
+        random_state,
+        progress,
+    )
+    options = check_bayes(bayes, options)
+    estimators = name_estimators(estimators)
+    if X is None and y is None and isinstance(bayes, BayesProblem):
+        return compare_on_problem(estimators, bayes, options)
+    if X is None or y is None:
+        raise ValueError(
+            f"{'X' if X is None else 'y'} must be given; got None. Only with "
+            "bayes=BayesProblem(...) can both X and y be left out."
+        )
+    return _compare_on_data(estimators, X, y, bayes, options)
+
+
+@dataclass(frozen=True)
+class _PairedDifferences:
+    measurements: Mapping[Any, Mapping[str, Measurement]]
+    confidence: float
+
+    def __call__(self, first: Any, second: Any, metric: str) -> Estimate:
+        pair = (self.measurements[name][metric] for name in (first, second))
+        return difference(next(pair), next(pair), self.confidence)
+
+
+def _compare_on_data(
+    estimators: Mapping[Any, Any], X: Any, y: Any, bayes: Any, options: Options
+) -> Comparison:
+    classes = bayes.classes if isinstance(bayes, BayesProblem) else None
+    setting = prepare(estimators, X, y, options, classes)
+    bound = None if bayes is None else Bound.of(bayes, setting, options)
+    measured, failures = run_trial(estimators, setting, options, raise_errors=False)
+    if not measured:
+        raise all_failed(failures)
+    metric, criterion = next(iter(setting.criteria.by_name.items()))
+    target, design = setting.target, setting.resampling.design
+    confidence = options.confidence
+    return Comparison._rank(
+        metric,
+        {name: each.evaluation for name, each in measured.items()},
+        _PairedDifferences(
+            {name: each.measurements for name, each in measured.items()}, confidence
+        ),
+        title=f"{metric} on {setting.resampling.description}",
+        baseline=measure_baseline(criterion, target, design, confidence),
+        bayes_error=None if bound is None else bound.error,
+        excess={
+            name: bound.excess(each.labels, setting, confidence)
+            for name, each in measured.items()
+            if bound is not None
+        },
+        failures=failures,
+        limit=None if bound is None else _limit(bound.error, criterion, target),
+    )
+
+
+def _limit(bound: Estimate, criterion: Criterion, target: Target) -> Estimate | None:
+    """Return the ranking metric's best possible value, if the bound tells it."""
+    name = criterion.metric.name if isinstance(criterion, Tallied) else None
+    if name == "accuracy" and target.costs is None:
+        return complement(bound)
+    return bound if name == target.loss_name else None

@@ -1,0 +1,149 @@
+"""Estimators become held-out responses, by the engine or as they are."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._engine import (
+    Failure,
+    HeldOut,
+    Model,
+    Outcome,
+    take_inputs,
+)
+from .._engine.refit import choose_methods
+from .._inputs import FloatArray, IntArray, brief, take_rows
+from .._metrics import LABELS, SCORES
+from .criteria import Criteria, Opaque
+from .estimators import FixedRule, weight_keyword
+from .nested import WithInnerFolds, inner_splitters
+from .resampling import Resampling
+from .target import Target
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all models are measured on."""
+
+    X: Any
+    target: Target
+    resampling: Resampling
+    criteria: Criteria
+    weights: FloatArray | None
+    fit_params: Mapping[str, Any]
+    prefit: bool
+
+
+def make_model(estimator: Any, setting: Setting) -> tuple[Model, list[str]]:
+    """Return what the engine is to do with an estimator, and notes for the report."""
+    params, notes = dict(setting.fit_params), []
+    if not hasattr(estimator, "fit"):
+        estimator, params = FixedRule(estimator), {}
+    elif not setting.prefit:
+        if setting.weights is not None:
+            if keyword := weight_keyword(estimator):
+                params.setdefault(keyword, setting.weights)
+            else:
+                notes.append("its fit takes no weights, so they only weigh the scores")
+        groups, times = setting.resampling.groups, setting.resampling.times
+        outer = {
+            "groups": None if groups is None else groups.codes,
+            "times": None if times is None else times.values[times.codes],
+        }
+        stratify = setting.target.kind != "regression"
+        if splitters := inner_splitters(estimator, stratify=stratify, **outer):
+            estimator = WithInnerFolds(estimator, splitters)
+            params |= {f"outer_{k}": v for k, v in outer.items() if v is not None}
+    criteria = setting.criteria.by_name
+    # Ending on "predict", which is called anyway, lets a model lack the others.
+    methods = dict.fromkeys(
+        (*_preferred(each.methods, setting), *LABELS) for each in criteria.values()
+    )
+    scorers = {k: each.scorer for k, each in criteria.items() if isinstance(each, Opaque)}
+    inspector = None
+    if scorers:
+        inspector = _Inspector(
+            scorers, setting.X, setting.target.y, setting.weights, setting.prefit
+        )
+    return Model(estimator, (LABELS, *methods), params, inspector), notes
+
+
+def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
+    """Put probabilities first if a fit may lack a class: only they can be padded."""
+    target, folds = setting.target, setting.resampling.folds
+    if methods != SCORES or target.kind != "multiclass" or setting.prefit:
+        return methods
+    counts = np.bincount(target.truth, minlength=target.n_classes)
+    if folds.is_leave_one_out:
+        return methods if counts.min() > 1 else methods[::-1]
+    trains = (target.truth[folds.train(split)] for split in range(folds.n_splits))
+    is_whole = all(np.bincount(y, minlength=len(counts)).all() for y in trains)
+    return methods if is_whole else methods[::-1]
+
+
+def ask_fitted(model: Model, setting: Setting, *, raise_errors: bool) -> HeldOut:
+    """Return a fitted model's responses on all rows."""
+    estimator, folds = model.estimator, setting.resampling.folds
+    outcome = Outcome(classes=getattr(estimator, "classes_", None))
+
+    def attempt(name: str, call: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return call(*arguments)
+        except Exception as error:
+            if raise_errors:
+                raise
+            outcome.response_failures[name] = Failure.of(error)
+            return None
+
+    def respond(method: str) -> None:
+        rows = _own_columns(estimator, setting.X, folds.test_rows)
+        outcome.responses[method] = getattr(estimator, method)(rows)
+
+    for method in choose_methods(model, estimator):
+        attempt(method, respond, method)
+    if model.inspect:
+        sides = folds.train(0), folds.test_rows
+        outcome.inspected = attempt("inspect", model.inspect, estimator, *sides)
+    return HeldOut(folds, "prefit: scored as it is", {0: outcome})
+
+
+def _own_columns(estimator: Any, X: Any, rows: IntArray) -> Any:
+    """Copy rows, which a step may change, with the columns that the model knows."""
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    columns = list(getattr(X, "columns", ()))
+    is_selection = names and names != columns and set(names) <= set(columns)
+    return take_rows(X[names] if is_selection else X, rows)
+
+
+@dataclass(frozen=True)
+class _Inspector:
+    """Calls the opaque scorers on one fitted model."""
+
+    scorers: Mapping[str, Any]
+    X: Any
+    y: np.ndarray
+    weights: FloatArray | None
+    prefit: bool
+
+    def __call__(
+        self, estimator: Any, train: IntArray, test: IntArray
+    ) -> dict[str, float]:
+        if isinstance(estimator, WithInnerFolds):
+            estimator = estimator.estimator_
+        keywords = {} if self.weights is None else {"sample_weight": self.weights[test]}
+        scores = {}
+        for name, scorer in self.scorers.items():
+            if self.prefit:
+                X = _own_columns(estimator, self.X, test)
+            else:
+                X = take_inputs(estimator, self.X, test, train)
+            score = scorer(estimator, X, self.y[test], **keywords)
+            if np.ndim(score) or np.asarray(score).dtype.kind not in "biuf":
+                raise TypeError(
+                    f"The scorer {name!r} must return one number; got {brief(score)}. "
+                    "For several metrics, pass a dict of scorers."
+                )
+            scores[name] = float(score)
+        return scores

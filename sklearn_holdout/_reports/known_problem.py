@@ -1,0 +1,122 @@
+"""Comparing models on a known distribution, without data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._bayes import BayesProblem
+from .._bayes.ranking import goes_with_either, true_losses
+from .._engine import Failure
+from .._inference import Estimate
+from .._inputs import brief, brief_list
+from .comparison import Comparison, all_failed, complement
+from .estimators import is_fitted
+from .evaluation import Evaluation
+from .trial import Options
+
+_NEED_DATA = ("cv", "scoring", "groups", "times", "sample_weight", "params", "pos_label")
+
+
+@dataclass(frozen=True)
+class _TrueDifferences:
+    """Differences of loss, kept as numbers: a problem may not be picklable."""
+
+    by_pair: Mapping[tuple[Any, Any], Estimate]
+
+    def __call__(self, first: Any, second: Any, metric: str) -> Estimate:
+        pair = (second, first) if metric == "accuracy" else (first, second)
+        if pair in self.by_pair:
+            return self.by_pair[pair]
+        gap = self.by_pair[pair[::-1]]
+        return replace(gap, value=-gap.value, low=-gap.high, high=-gap.low)
+
+
+def compare_on_problem(
+    estimators: Mapping[Any, Any], problem: BayesProblem, options: Options
+) -> Comparison:
+    """Rank fitted models by their true error, and unfitted ones by their limit."""
+    for keyword in _NEED_DATA:
+        value = getattr(options, keyword)
+        if value is not None and not (isinstance(value, str) and value == "prefit"):
+            raise ValueError(
+                f"{keyword} needs data; got {brief(value)} without X and y. Leave it "
+                "out, or pass X, y = problem.sample(...)."
+            )
+    asymptotic = _are_unfitted(estimators)
+    names, confidence = list(estimators), options.confidence
+    losses = true_losses(
+        problem,
+        list(estimators.values()),
+        asymptotic=asymptotic,
+        confidence=confidence,
+        random_state=options.random_state,
+    )
+    failures = {
+        names[index]: Failure.of(error).message
+        for index, error in sorted(losses.failures.items())
+    }
+    ranked = {name: index for index, name in enumerate(names) if name not in failures}
+    if not ranked:
+        raise all_failed(failures)
+    metric = "cost" if problem.has_costs else "error_rate"
+    state = "given endless training data" if asymptotic else "as fitted"
+    evaluations = {
+        name: _evaluation(
+            f"{name} on a known problem, {state}", metric, losses.error(index), problem
+        )
+        for name, index in ranked.items()
+    }
+    differences = {
+        (name, other): losses.difference(index, other_index)
+        for name, index in ranked.items()
+        for other, other_index in ranked.items()
+        if index <= other_index
+    }
+    least = problem.baseline_error
+    return Comparison._rank(
+        metric,
+        evaluations,
+        _TrueDifferences(differences),
+        title=f"{'Asymptotic' if asymptotic else 'True'} {metric.replace('_', ' ')} on "
+        f"a known problem, {state}",
+        baseline=Estimate(least, least, least, confidence, "exact"),
+        bayes_error=losses.bayes_error,
+        excess={name: losses.excess(index) for name, index in ranked.items()},
+        failures=failures,
+        limit=losses.bayes_error,
+    )
+
+
+def _are_unfitted(estimators: Mapping[Any, Any]) -> bool:
+    learners = {name: e for name, e in estimators.items() if not goes_with_either(e)}
+    fitted = [name for name, estimator in learners.items() if is_fitted(estimator)]
+    unfitted = [name for name in learners if name not in fitted]
+    if fitted and unfitted:
+        raise ValueError(
+            "Without data, estimators must be all fitted or all unfitted; got "
+            f"{brief_list(fitted, 3)} fitted and {brief_list(unfitted, 3)} unfitted. "
+            "Fit them all for their true errors, or clone them for their limits."
+        )
+    return bool(unfitted)
+
+
+def _evaluation(
+    title: str, metric: str, loss: Estimate, problem: BayesProblem
+) -> Evaluation:
+    metrics = {metric: loss}
+    if not problem.has_costs:
+        metrics["accuracy"] = complement(loss)
+    return Evaluation(
+        metrics=metrics,
+        fold_scores=dict.fromkeys(metrics, np.empty(0)),
+        left_out={},
+        classes=problem.classes,
+        pos_label=None,
+        engine=f"known problem: {loss.method}",
+        _title=title,
+        _notes=(),
+        _greater_is_better={name: name == "accuracy" for name in metrics},
+        _record=None,
+    )

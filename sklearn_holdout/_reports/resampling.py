@@ -1,0 +1,194 @@
+"""Which rows are held out: the design that ``cv``, ``groups`` and ``times`` ask for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn import model_selection
+
+from .._engine import Folds, draw_folds
+from .._inference import Design
+from .._inputs import (
+    FloatArray,
+    Labels,
+    Seed,
+    brief,
+    check_count,
+    count_rows,
+    encode_labels,
+    encode_times,
+    find_times,
+)
+from .._splitters import LeaveOneOut, TimeSeriesSplit, default_splitter
+from .leaks import future_rows, shared_groups, shared_rows, split_keywords
+from .target import Target
+
+_FOLDS = _REPEATS = 5
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """Splits that were drawn once and checked, and what they keep apart."""
+
+    folds: Folds
+    design: Design
+    description: str
+    groups: Labels | None
+    times: Labels | None
+    # Whether one-row splits all train on the same class counts.
+    is_rebalanced: bool = False
+
+
+def is_prefit(cv: Any) -> bool:
+    """Check the kind of ``cv``, and tell whether models are scored as they are."""
+    if isinstance(cv, str) and cv == "prefit":
+        return True
+    is_usable = cv is None or isinstance(cv, Integral) or hasattr(cv, "split")
+    if isinstance(cv, str | type) or not (is_usable or np.iterable(cv)):
+        raise TypeError(
+            'cv must be None, a number of folds, a splitter, "prefit" or an iterable '
+            f"of (train, test); got {brief(cv)}. For one holdout, try Holdout(0.25)."
+        )
+    return False
+
+
+def resample(
+    cv: Any,
+    X: Any,
+    target: Target,
+    *,
+    groups: Any,
+    times: Any,
+    weights: FloatArray | None,
+    split_params: Mapping[str, Any],
+    random_state: Seed,
+) -> Resampling:
+    """Draw the splits, and refuse those that leak."""
+    n_rows = count_rows(X)
+    given = {"groups": groups, "times": times}
+    if times is not None:
+        times = encode_times(times, "times", n_rows)
+    elif isinstance(cv, TimeSeriesSplit):
+        times, groups = find_times(X, groups, None, n_rows), None
+    elif isinstance(cv, model_selection.TimeSeriesSplit):
+        times = find_times(X, None, None, n_rows)
+    groups = None if groups is None else encode_labels(groups, "groups", n_rows)
+    if is_prefit(cv):
+        rows = np.arange(n_rows)
+        folds = Folds(n_rows, rows, np.array([0, n_rows]), [rows[:0]])
+    else:
+        if cv is None or isinstance(cv, Integral):
+            cv = _own_splitter(cv, target, groups, times, random_state)
+        folds = _draw(cv, X, target, given, split_params)
+        _refuse_leaks(folds, groups, times)
+    is_forward = isinstance(cv, TimeSeriesSplit | model_selection.TimeSeriesSplit)
+    if times is None and is_forward:
+        times = Labels(np.arange(n_rows), np.arange(n_rows))
+    if weights is not None and not weights[folds.test_rows].any():
+        raise ValueError("sample_weight is 0 in every test row. Give some a weight.")
+    design = Design.of(
+        folds,
+        weights=weights,
+        groups=None if groups is None else groups.codes,
+        times=None if times is None else times.codes,
+    )
+    rows_text = _describe_rows(n_rows, groups)
+    splits_text = _describe_splits(folds, design, is_timed=times is not None)
+    is_rebalanced = isinstance(cv, LeaveOneOut) and cv.rebalance
+    return Resampling(
+        folds, design, f"{rows_text}, {splits_text}", groups, times, is_rebalanced
+    )
+
+
+def _own_splitter(
+    cv: Any, target: Target, groups: Labels | None, times: Labels | None, seed: Seed
+) -> Any:
+    n_units = len(target.truth if groups is None else groups.values)
+    if cv is None and times is None and n_units <= _FOLDS:
+        # Each is held out in turn, and a repeat would give the same folds.
+        n_splits, n_repeats = max(2, n_units), 1
+    elif cv is None:
+        n_splits, n_repeats = _FOLDS, _REPEATS
+    else:
+        n_splits, n_repeats = check_count(cv, "cv", least=2), 1
+    return default_splitter(
+        n_splits,
+        stratify=target.kind != "regression",
+        grouped=groups is not None,
+        timed=times is not None,
+        n_repeats=n_repeats,
+        shuffle=True,
+        random_state=seed,
+    )
+
+
+def _draw(
+    cv: Any, X: Any, target: Target, given: dict[str, Any], params: Mapping[str, Any]
+) -> Folds:
+    n_rows = len(target.truth)
+    if hasattr(cv, "split"):
+        folds = draw_folds(cv, X, target.y, **split_keywords(cv, **given), **params)
+    else:
+        folds = Folds.from_splits(cv, n_rows)
+    if not folds.test_sizes.any() or not folds.train_sizes.all():
+        raise ValueError(
+            "cv must give rows to train on and rows to test; got a side with none. "
+            'To score a fitted model, pass cv="prefit".'
+        )
+    if folds.test_sizes.all():
+        return folds
+    tested = np.flatnonzero(folds.test_sizes).tolist()
+    return Folds.from_splits(((folds.train(i), folds.test(i)) for i in tested), n_rows)
+
+
+def _refuse_leaks(folds: Folds, groups: Labels | None, times: Labels | None) -> None:
+    if groups is not None and len(groups.values) == folds.n_rows:
+        groups = None
+    if folds.is_leave_one_out and groups is None and times is None:
+        return
+    for split in range(folds.n_splits):
+        train, test = folds.train(split), folds.test(split)
+        if times is not None:
+            if len(late := future_rows(train, test, times.codes)):
+                raise ValueError(
+                    f"cv must train on the past, given times; split {split} has "
+                    f"{len(late):,} train rows that do not precede its test rows. "
+                    "Leave cv out, or use sklearn_holdout.TimeSeriesSplit."
+                )
+        elif groups is not None:
+            if len(both := shared_groups(train, test, groups.codes)):
+                raise ValueError(
+                    f"cv must keep groups whole; split {split} has group "
+                    f"{brief(groups.values[both[0]])} on both sides. Leave cv out, or "
+                    "use a splitter with Group in its name."
+                )
+        elif len(both := shared_rows(train, test, folds.n_rows)):
+            raise ValueError(
+                f"cv must not test on train rows; split {split} has row {both[0]} on "
+                "both sides. describe_splits shows what a splitter does."
+            )
+
+
+def _describe_rows(n_rows: int, groups: Labels | None) -> str:
+    text = f"{n_rows:,} row{'s' * (n_rows != 1)}"
+    if groups is None:
+        return text
+    return f"{text} in {len(groups.values):,} group{'s' * (len(groups.values) != 1)}"
+
+
+def _describe_splits(folds: Folds, design: Design, *, is_timed: bool) -> str:
+    n_splits, n_repeats = folds.n_splits, design.n_repeats
+    if n_splits == 1 and not folds.train_sizes[0]:
+        return "as a test set"
+    if n_splits == 1:
+        return f"{'the latest ' * is_timed}{len(design.rows):,} held out"
+    if is_timed:
+        return f"{n_splits:,} folds forward in time"
+    if len(design.rows) != n_repeats * folds.n_rows:
+        return f"{n_splits:,} holdouts"
+    text = f"{n_splits // n_repeats:,}-fold cross-validation"
+    if design.has_one_row_tests:
+        text = "leave-one-out"
+    return text if n_repeats == 1 else f"{text} repeated {n_repeats} times"

@@ -1,0 +1,53 @@
+"""Numbers and names as the reports spell them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .._inference import Estimate
+from .._inputs import brief
+from .._render import shorten
+
+_MOST_DECIMALS = 6
+_MOST_NAMES = 3
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def number_format(estimates: Iterable[Estimate]) -> str:
+    """Return one format that shows these values, and their intervals' widths."""
+    estimates = list(estimates)
+    sizes = [abs(x) for each in estimates for x in (each.value, each.low, each.high)]
+    size = max(filter(math.isfinite, sizes), default=0.0) or 1.0
+    if not 1e-4 <= size < 1e7:
+        return ".3g"
+    widths = [each.high - each.low for each in estimates if each.high > each.low]
+    decimals = 3 if 0.01 <= size < 10 else 2 - math.floor(math.log10(size))
+    if widths and math.isfinite(widest := max(widths)):
+        decimals = max(decimals, math.ceil(-math.log10(widest / 2)))
+    return f"z.{min(max(decimals, 0), _MOST_DECIMALS)}f"
+
+
+def short_name(name: Any) -> str:
+    return shorten(str(name), 40)
+
+
+def join_names(names: Sequence[Any], word: str) -> str:
+    """Join a few names with commas and ``word``, and count the rest."""
+    *early, last = map(short_name, names)
+    if len(early) >= _MOST_NAMES:
+        kept = _MOST_NAMES - 1
+        early, last = early[:kept], f"{len(names) - kept} others"
+    return f"{', '.join(early)} {word} {last}" if early else last
+
+
+def positive_class_note(pos_label: Any) -> list[str]:
+    return [] if pos_label is None else [f"The positive class is {brief(pos_label)}."]
+
+
+def first_lines(message: str, width: int = 200) -> str:
+    """Return the start of an error's message, on one line, as a sentence."""
+    text = " ".join(message.split())
+    return f"{text[: width - 3]}..." if len(text) > width else f"{text.rstrip('.')}."
