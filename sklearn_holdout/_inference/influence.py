@@ -16,7 +16,15 @@ from .._metrics.ranking import AreaUnderRoc, pairs_won
 from .._metrics.row_means import RowMean
 from .design import Design
 from .measurement import Measurement, defined_mean
-from .scales import Areas, Bounded, FScores, Logarithmic, Proportions, Scale, scale_of_mean
+from .scales import (
+    Areas,
+    Bounded,
+    FScores,
+    Logarithmic,
+    Proportions,
+    Scale,
+    scale_of_mean,
+)
 from .spread import Spread
 
 

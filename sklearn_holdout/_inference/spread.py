@@ -47,8 +47,10 @@ class Spread:
             return float(masses.sum()) ** 2 / squares / n_repeats / coverage
 
         def gather(cells: IntArray) -> tuple[FloatArray, FloatArray]:
-            masses = np.bincount(cells, mass)
-            return _on_deleting(np.bincount(cells, influence), masses), masses
+            pulls, masses = (
+                np.bincount(cells, x).astype(float) for x in (influence, mass)
+            )
+            return _on_deleting(pulls, masses), masses
 
         if not mass.any():
             return cls(design, np.full(design.n_splits, np.nan), size=0.0)
@@ -104,7 +106,9 @@ class Spread:
         if len(values) < 2:
             return floor
         correction = 1 / len(values) + self.design.test_to_train
-        return max(floor, _squares(values - values.mean()) / (len(values) - 1) * correction)
+        return max(
+            floor, _squares(values - values.mean()) / (len(values) - 1) * correction
+        )
 
     @property
     def freedom(self) -> float:

@@ -8,19 +8,19 @@ from .predictions import draw_confusion, draw_curves, draw_predictions
 from .progress import progress_bar
 
 __all__ = [
+    "Bands",
     "Interval",
+    "Page",
     "Reference",
-    "draw_intervals",
+    "Table",
     "draw_confusion",
     "draw_curves",
-    "draw_predictions",
-    "progress_bar",
-    "Bands",
-    "Page",
-    "Table",
     "draw_folds",
+    "draw_intervals",
+    "draw_predictions",
     "get_axes",
     "literal",
     "palette",
+    "progress_bar",
     "shorten",
 ]

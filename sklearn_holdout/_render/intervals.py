@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _GREY = "#808080"
 # A reference further away than this many times the intervals' span would squash them.
 _FURTHEST = 3
+_LEGEND_DROP_INCHES = 0.5
 
 
 class Interval(NamedTuple):
@@ -54,7 +55,14 @@ def draw_intervals(
     for label, (chosen, colour, marker, fill) in zip(legend, styles, strict=True):
         if chosen.any():
             ax.hlines(places[chosen], lows[chosen], highs[chosen], colour, linewidth=2)
-            ax.plot(values[chosen], places[chosen], marker, color=colour, markerfacecolor=fill, label=label)
+            ax.plot(
+                values[chosen],
+                places[chosen],
+                marker,
+                color=colour,
+                markerfacecolor=fill,
+                label=label,
+            )
     if sum(sizes := [len(row.points) for row in rows]):
         points = np.concatenate([row.points for row in rows])
         ax.plot(points, places.repeat(sizes) + 0.25, "|", color=orange, label="folds")
@@ -69,18 +77,22 @@ def draw_intervals(
     ax.set_xlabel(literal(axis_label, 60))
     ax.grid(axis="x", alpha=0.3)
     set_title(ax, title)
-    below = ax.xaxis.get_label().get_fontsize() * 3.6 / 72
+    _add_legend_below(ax)
+    return ax
+
+
+def _add_legend_below(ax: "Axes") -> None:
     from matplotlib.transforms import ScaledTranslation
 
     ax.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + ScaledTranslation(0, -below, ax.figure.dpi_scale_trans),
+        bbox_transform=ax.transAxes
+        + ScaledTranslation(0, -_LEGEND_DROP_INCHES, ax.figure.dpi_scale_trans),
         ncols=2,
         frameon=False,
         fontsize="small",
     )
-    return ax
 
 
 def _draw_reference(ax: "Axes", reference: Reference) -> None:
@@ -95,4 +107,11 @@ def _draw_reference(ax: "Axes", reference: Reference) -> None:
         ax.axvline(value, color=_GREY, linestyle=":", label=label)
     else:
         marker, edge = ("<", 0.01) if value < left else (">", 0.99)
-        ax.plot(edge, 0.5, marker, color=_GREY, transform=ax.transAxes, label=f"{label}, off the scale")
+        ax.plot(
+            edge,
+            0.5,
+            marker,
+            color=_GREY,
+            transform=ax.transAxes,
+            label=f"{label}, off the scale",
+        )

@@ -40,8 +40,14 @@ class Table:
         lines = [[_printable(c) for c in row] for row in (self.headers, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         wrappable = [index for index, side in enumerate(self.align) if side == "l"]
+        words = [
+            max(_NARROWEST_COLUMN, 0, *map(len, " ".join(column).split()))
+            for column in zip(*lines, strict=True)
+        ]
         for _ in range(sum(widths) + _COLUMN_GAP * (len(widths) - 1) - _WIDTH):
-            widest = max(wrappable, key=widths.__getitem__, default=None)
+            # Breaking between words reads better than breaking a name.
+            roomy = [index for index in wrappable if widths[index] > words[index]]
+            widest = max(roomy or wrappable, key=widths.__getitem__, default=None)
             if widest is None or widths[widest] <= _NARROWEST_COLUMN:
                 break
             widths[widest] -= 1

@@ -10,8 +10,8 @@ from .split_summary import SplitSummary
 __all__ = [
     "Comparison",
     "Evaluation",
-    "compare_estimators",
-    "evaluate",
     "SplitSummary",
+    "compare_estimators",
     "describe_splits",
+    "evaluate",
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 from .._inference import Estimate, confidence_set
@@ -18,10 +18,13 @@ from .wording import (
     percent,
     positive_class_note,
     short_name,
+    value_and_interval,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_WIDEST_HEADER = 8
 
 
 class Differences(Protocol):
@@ -197,23 +200,26 @@ class Comparison(Result):
     def _page(self) -> Page:
         estimates = self._estimates()
         spec = number_format(estimates.values())
-        excess_spec = number_format([*self.excess.values(), self.bayes_error] if self.bayes_error else [])
+        excess_spec = number_format(
+            [*self.excess.values(), self.bayes_error] if self.bayes_error else []
+        )
         rows = [
             [
                 str(rank),
                 short_name(name),
-                format(estimate, spec),
+                *value_and_interval(estimate, spec),
                 *([f"{self.excess[name].value:{excess_spec}}"] if self.excess else []),
                 self._standing(name),
             ]
             for rank, (name, estimate) in enumerate(estimates.items(), 1)
         ]
         excess = ["above Bayes"] * bool(self.excess)
-        headers = ["rank", "model", short_name(self.metric), *excess, "versus best"]
+        value = self.metric if len(self.metric) <= _WIDEST_HEADER else "value"
+        headers = ["rank", "model", value, "interval", *excess, "versus best"]
         if self.baseline is not None:
             cells = ["", "baseline", format(self.baseline.value, spec)]
             rows.append(cells + [""] * (len(headers) - len(cells)))
-        table = Table(headers, rows, f"rll{'r' * len(excess)}l")
+        table = Table(headers, rows, f"rlrr{'r' * len(excess)}l")
         notes = [*self._notes(), *self._bound_note(excess_spec), self._verdict()]
         return Page(self._heading(), [table], notes)
 
@@ -292,12 +298,15 @@ class Comparison(Result):
 
 def all_failed(failures: Mapping[Any, str]) -> ValueError:
     """Return the error for a comparison that has no model left."""
-    causes = [f"{brief(name)}: {first_lines(cause)}" for name, cause in failures.items()]
+    causes = [
+        f"{brief(name)}: {first_lines(cause)}" for name, cause in failures.items()
+    ]
     more = [f"{len(causes) - 3} more failed."] * (len(causes) > 3)
     return ValueError("\n".join(["Every model failed.", *causes[:3], *more]))
 
 
 def complement(estimate: Estimate) -> Estimate:
     """Turn an error rate into an accuracy."""
-    ends = (1 - x for x in (estimate.value, estimate.high, estimate.low))
-    return Estimate(*ends, estimate.confidence, estimate.method)
+    return replace(
+        estimate, value=1 - estimate.value, low=1 - estimate.high, high=1 - estimate.low
+    )

@@ -66,7 +66,9 @@ class Tallied(Criterion):
         if self.metric.name in ("accuracy", "error_rate"):
             # As in scikit-learn, a row is right if all its labels are.
             is_right = (truth == output).all(axis=1)
-            return measure(self.metric, design.outputs(is_right, np.True_), design)
+            return measure(
+                self.metric, design.outputs(np.ones_like(is_right), is_right), design
+            )
         columns = (
             design.outputs(*column, n_classes=2)
             for column in zip(truth.T, output.T, strict=True)
@@ -190,7 +192,7 @@ def _name_each(scoring: Any, target: Target) -> dict[str, Any]:
         if len(named) < len(each):
             raise ValueError(
                 "scoring must not name a metric twice; got "
-                f"{brief_list([_name_of(given) for given in each])}. Name them in a dict."
+                f"{brief_list(list(map(_name_of, each)))}. Name them in a dict."
             )
     if not named:
         raise ValueError(f"scoring must name at least one metric; got {scoring}.")

@@ -37,8 +37,9 @@ def name_estimators(estimators: Any) -> dict[Any, Any]:
             "estimators must be a list, or map names to estimators; got "
             f"{brief(estimators)}. For one estimator, call evaluate."
         )
-    is_mapping = isinstance(estimators, Mapping)
-    entries = list(estimators.items() if is_mapping else estimators)
+    entries = list(
+        estimators.items() if isinstance(estimators, Mapping) else estimators
+    )
     if not entries:
         raise ValueError("estimators must hold at least one estimator; got none.")
     pairs = [

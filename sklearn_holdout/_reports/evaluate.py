@@ -97,7 +97,7 @@ def evaluate(
     >>> from sklearn_holdout import evaluate
     >>> X, y = load_breast_cancer(return_X_y=True)
     >>> print(evaluate(GaussianNB(), X, y).metrics["accuracy"])
-    0.939 [0.9..., 0.9...]
+    0.938 [0.910, 0.957]
     """
     options = Options(
         cv,
@@ -118,7 +118,11 @@ def evaluate(
     last = last_step(estimator)
     name = getattr(last, "__name__", type(last).__name__)
     setting = prepare({name: estimator}, X, y, options)
-    measured, failures = run_trial({name: estimator}, setting, options, raise_errors=True)
+    measured, failures = run_trial(
+        {name: estimator}, setting, options, raise_errors=True
+    )
     if failures:
-        raise ValueError(f"{name} cannot be evaluated: {first_lines(failures[name], 400)}")
+        raise ValueError(
+            f"{name} cannot be evaluated: {first_lines(failures[name], 400)}"
+        )
     return measured[name].evaluation

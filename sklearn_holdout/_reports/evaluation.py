@@ -20,12 +20,13 @@ from .wording import (
     percent,
     positive_class_note,
     short_name,
+    value_and_interval,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FOLD_FIGURES = {"mean": np.mean, "min": np.min, "max": np.max}
+_FOLD_FIGURES = ("mean", "min", "max")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -109,7 +110,7 @@ class Evaluation(Result):
         if not thresholds:
             first = next(iter(self.metrics))
             raise TypeError(f"meets needs a threshold, as in meets({first}=0.9).")
-        verdicts = []
+        verdicts: list[bool] = []
         for name, threshold in thresholds.items():
             estimate = self._estimate(name)
             if not isinstance(threshold, Real) or math.isnan(threshold):
@@ -166,22 +167,27 @@ class Evaluation(Result):
         scores = self.fold_scores[name]
         scores = scores[~np.isnan(scores)]
         return {
-            f"fold_{figure}": float(reduce(scores)) if len(scores) else math.nan
-            for figure, reduce in _FOLD_FIGURES.items()
+            f"fold_{figure}": float(getattr(scores, figure)())
+            if len(scores)
+            else math.nan
+            for figure in _FOLD_FIGURES
         }
 
     def _page(self) -> Page:
         design = None if self._record is None else self._record.design
         has_folds = design and design.n_splits > 1 and not design.has_one_row_tests
-        headers = ["metric", "value", "interval", *["fold mean", "min", "max"] * bool(has_folds)]
+        headers = [
+            "metric",
+            "value",
+            "interval",
+            *["fold mean", "min", "max"] * bool(has_folds),
+        ]
         rows = []
         for name, estimate in self.metrics.items():
             spec = number_format([estimate])
-            value, _, interval = format(estimate, spec).partition(" ")
-            interval = interval or ("none" if math.isnan(estimate.low) else "exact")
             figures = self._fold_figures(name).values() if has_folds else ()
             folds = ["" if math.isnan(x) else format(x, spec) for x in figures]
-            rows.append([short_name(name), value, interval, *folds])
+            rows.append([short_name(name), *value_and_interval(estimate, spec), *folds])
         notes = [
             *positive_class_note(self.pos_label),
             *(f"{note[0].upper()}{note[1:]}." for note in self._notes),
@@ -191,7 +197,7 @@ class Evaluation(Result):
             ),
             self._verdict(),
         ]
-        table = Table(headers, rows, "lrlrrr"[: len(headers)])
+        table = Table(headers, rows, "lrrrrr"[: len(headers)])
         return Page(self._heading(), [table], notes)
 
     def _verdict(self) -> str:

@@ -61,7 +61,9 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Model, list[str]]:
     methods = dict.fromkeys(
         (*_preferred(each.methods, setting), *LABELS) for each in criteria.values()
     )
-    scorers = {k: each.scorer for k, each in criteria.items() if isinstance(each, Opaque)}
+    scorers = {
+        k: each.scorer for k, each in criteria.items() if isinstance(each, Opaque)
+    }
     inspector = None
     if scorers:
         inspector = _Inspector(

@@ -16,7 +16,15 @@ from .estimators import is_fitted
 from .evaluation import Evaluation
 from .trial import Options
 
-_NEED_DATA = ("cv", "scoring", "groups", "times", "sample_weight", "params", "pos_label")
+_NEED_DATA = (
+    "cv",
+    "scoring",
+    "groups",
+    "times",
+    "sample_weight",
+    "params",
+    "pos_label",
+)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,11 @@ class WithInnerFolds(BaseEstimator):
         given = self.estimator.get_params()
         bound = {
             key: _Bound(
-                cv, split_keywords(cv, outer_groups, outer_times), len(y), given[key], is_classifier(self)
+                cv,
+                split_keywords(cv, outer_groups, outer_times),
+                len(y),
+                given[key],
+                is_classifier(self),
             )
             for key, cv in self.splitters.items()
         }

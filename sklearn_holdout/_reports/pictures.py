@@ -45,7 +45,9 @@ def plot_comparison(
         is_estimated = limit.method.startswith("estimated")
         label = "Bayes bound, estimated" if is_estimated else "Bayes bound"
         references.append(
-            Reference(f"{label}: {limit.value:{spec}}", limit.value, limit.low, limit.high)
+            Reference(
+                f"{label}: {limit.value:{spec}}", limit.value, limit.low, limit.high
+            )
         )
     if baseline is not None and np.isfinite(value := baseline.value):
         label = f"baseline: {value:{spec}}"
@@ -98,7 +100,9 @@ def _plot_metrics(
         shift = each.value / unit if is_relative else 0.0
         value, low, high = (x / unit - shift for x in (each.value, each.low, each.high))
         text = format(each, number_format([each]))
-        rows.append(Interval(name, value, low, high, True, folds[name] / unit - shift, text))
+        rows.append(
+            Interval(name, value, low, high, True, folds[name] / unit - shift, text)
+        )
     label = "distance from the value, as a share of it" if is_relative else "value"
     return draw_intervals(ax, rows, title, label, [], ("value and interval", ""))
 
@@ -115,7 +119,9 @@ def _roc_curves(record: Record) -> list[tuple[str, FloatArray, FloatArray]]:
         )
     names = record.class_names()
     weights = np.ones(len(truth)) if design.weights is None else design.weights
-    segments = np.split(np.arange(len(truth)), np.flatnonzero(np.diff(design.segments)) + 1)
+    segments = np.split(
+        np.arange(len(truth)), np.flatnonzero(np.diff(design.segments)) + 1
+    )
     grid = np.linspace(0, 1, _CURVE_POINTS) ** 2
     curves = []
     for index in [target.positive] if target.kind == "binary" else range(len(names)):
@@ -126,7 +132,9 @@ def _roc_curves(record: Record) -> list[tuple[str, FloatArray, FloatArray]]:
             side = weights[at] @ is_positive[at]
             if share := side * (weights[at] @ ~is_positive[at]):
                 ranked = np.nan_to_num(scores[at])
-                false, true, _ = roc_curve(is_positive[at], ranked, sample_weight=weights[at])
+                false, true, _ = roc_curve(
+                    is_positive[at], ranked, sample_weight=weights[at]
+                )
                 total += share * np.interp(grid, false, true)
                 pairs += share
         if pairs:

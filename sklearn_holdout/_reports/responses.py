@@ -94,7 +94,9 @@ class Responses:
         if methods != LABELS:
             return Unavailable(f"{given[0]} gave no score for each class in some fold")
         classes = self._target.classes
-        wanted = "a value like y's" if classes is None else f"one of {brief_list(classes)}"
+        wanted = (
+            "a value like y's" if classes is None else f"one of {brief_list(classes)}"
+        )
         seen = dict.fromkeys(np.ravel(responses["predict"])[:1000].tolist())
         return Unavailable(
             f"predict must give {wanted} for each row; got {brief_list(seen)}"

@@ -26,8 +26,13 @@ def number_format(estimates: Iterable[Estimate]) -> str:
     widths = [each.high - each.low for each in estimates if each.high > each.low]
     decimals = 3 if 0.01 <= size < 10 else 2 - math.floor(math.log10(size))
     if widths and math.isfinite(widest := max(widths)):
-        decimals = max(decimals, math.ceil(-math.log10(widest / 2)))
+        decimals = max(decimals, math.ceil(-math.log10(widest / 10)))
     return f"z.{min(max(decimals, 0), _MOST_DECIMALS)}f"
+
+
+def value_and_interval(estimate: Estimate, spec: str) -> list[str]:
+    value, _, interval = format(estimate, spec).partition(" ")
+    return [value, interval or ("none" if math.isnan(estimate.low) else "exact")]
 
 
 def short_name(name: Any) -> str:
