@@ -45,6 +45,18 @@ def test_value_sees_detail_that_no_model_resolves_and_high_stays_safe():
     assert bound.high > 0.17
 
 
+def test_a_rugged_boundary_without_noise_is_not_taken_for_noise():
+    X = np.random.RandomState(0).uniform(size=(1500, 2))
+    assert estimate_bayes_error(X, (X * 6).astype(int).sum(axis=1) % 2).value < 0.025
+
+
+def test_identical_rows_reveal_the_parity_of_many_bits():
+    rng = np.random.RandomState(0)
+    X = rng.randint(2, size=(2000, 8))
+    y = X.sum(axis=1) % 2 ^ (rng.uniform(size=2000) < 0.1)
+    assert estimate_bayes_error(X, y).value == pytest.approx(0.1, abs=0.03)
+
+
 def test_tied_rows_sorted_by_class_are_neither_copies_nor_ordered():
     y = np.repeat([0, 1, 2], 300)
     rng = np.random.RandomState(0)

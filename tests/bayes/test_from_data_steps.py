@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -158,3 +158,36 @@ def test_high_is_wilsons_limit_on_rows_or_on_groups_that_fail_together():
 def test_no_errors_in_a_few_groups_is_weak_evidence():
     y = np.arange(1000) % 2
     assert combine(np.eye(2)[y], None, y, [np.arange(1000) // 100], 0.95)[2] > 0.25
+
+
+@pytest.mark.parametrize("serial", [np.arange(120), [f"id{i}" for i in range(120)]])
+def test_a_serial_number_does_not_hide_copies(serial):
+    rows = np.r_[0:100, 0:10, 0:10]
+    X = pd.DataFrame(np.random.RandomState(0).normal(size=(100, 2))[rows])
+    assert_array_equal(find_originals(read(X.assign(id=serial)), rows < 10), rows)
+
+
+@pytest.mark.parametrize("filler", [np.nan, 0.0, 0.123456789])
+def test_a_common_value_in_a_fine_column_makes_no_copies(filler):
+    y = np.arange(200) % 2
+    X = np.where(y, filler, np.random.RandomState(0).normal(size=200))
+    assert_array_equal(find_originals(read(X), y), np.arange(200))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [9.5, "?", 10, 100],
+        ["9.5", "", " 10", "1e2"],
+        ["$999.50", "n/a", "$1,000", "$12,000.25"],
+        ["9,5%", "-", "10%", "100%"],
+        [b"9", b"?", b"10", b"100"],
+        ["1999-12", "never", "2000-01", "2000-10"],
+        [time(9), None, time(10, 30), time(23)],
+        pd.Categorical(["low", None, "mid", "high"], ["low", "mid", "high"], True),
+    ],
+)
+def test_ordered_values_keep_their_order_beside_a_missing_one(column):
+    first, missing, *rest = read(pd.DataFrame({"a": column})).numbers[:, 0]
+    assert np.isnan(missing)
+    assert first < rest[0] < rest[1]

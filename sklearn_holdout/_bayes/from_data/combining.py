@@ -7,6 +7,9 @@ from ..._inference import wilson_interval
 from ..._inputs import FloatArray, IntArray
 from .neighbours import Neighbours
 
+# The first neighbour's distance over the last one's, as in about four dimensions.
+_MOST_REACH = 0.55
+
 
 def combine(
     pooled: FloatArray,
@@ -22,8 +25,11 @@ def combine(
     # No classifier beats the Bayes rule, so only the counted error can bound it.
     ceiling = max(counted, value)
     if neighbours is not None:
-        trust, ratio = _unresolved_detail(pooled, neighbours, y, clusterings)
-        value += trust * (min(counted, value) * ratio - value)
+        predicted = 1 - (pooled**2).sum(axis=1)
+        trust, measured = _measure_noise(predicted, neighbours, y, clusterings)
+        error = min(counted, value)
+        sharper = _rescale(error, predicted.mean(), measured, pooled.shape[1])
+        value += trust * (sharper - value)
     value = min(value, 1 - np.bincount(y).max() / len(y))
 
     size = min(_effective_size(is_wrong, clusters) for clusters in clusterings)
@@ -34,26 +40,43 @@ def combine(
     return value, low, max(value, min(high, 1 - 1 / pooled.shape[1]))
 
 
-def _unresolved_detail(
-    pooled: FloatArray, neighbours: Neighbours, y: IntArray, clusterings: list[IntArray]
+def _measure_noise(
+    predicted: FloatArray,
+    neighbours: Neighbours,
+    y: IntArray,
+    clusterings: list[IntArray],
 ) -> tuple[float, float]:
     """Compare the noise in the labels with the noise that the pool sees.
 
     Two labels drawn at one point differ with probability ``1 - sum(p**2)``. The pool
     predicts that rate, and the neighbours' rate at distance zero measures it. Return
-    how far to trust a gap, from 0 to 1, and the measured rate over the predicted.
+    how far to trust a gap, from 0 to 1, and the measured rate.
     """
-    predicted = 1 - (pooled**2).sum(axis=1)
     differs = neighbours.labels != y[:, None]
     distances = neighbours.distances.mean(axis=0)
     line = np.column_stack([np.ones_like(distances), distances])
     at_zero = differs @ np.linalg.pinv(line)[0]
-    # In many dimensions no row is near and the line overshoots. The nearest row
-    # then differs more often than predicted, which withholds all trust.
-    is_near = np.clip(_z_score(predicted - differs[:, 0], clusterings), 0, 1)
-    is_real = np.clip(_z_score(predicted - at_zero, clusterings) - 2, 0, 1)
-    ratio = np.clip(at_zero.mean() / max(predicted.mean(), 1e-12), 0, 1)
-    return float(is_near * is_real), float(ratio)
+    # In many dimensions no row is near and the line overshoots. So the nearest row
+    # must be far nearer than the last, or itself differ less often than predicted.
+    is_short = (_MOST_REACH - distances[0] / (distances[-1] or 1.0)) / 0.1
+    is_near = max(is_short, _z_score(predicted - differs[:, 0], clusterings))
+    is_real = _z_score(predicted - at_zero, clusterings) - 2
+    trust = np.clip([is_near, is_real], 0, 1).prod()
+    return float(trust), float(np.clip(at_zero.mean(), 0, predicted.mean()))
+
+
+def _rescale(error: float, predicted: float, measured: float, n_classes: int) -> float:
+    """Turn the pool's error into the one that goes with the measured rate.
+
+    Cover and Hart's bound is exact for noise that is the same everywhere. The pool
+    shows how uneven the noise is, but only in so far as what it sees is real.
+    """
+    most = 1 - 1 / n_classes
+    rates = np.minimum([predicted, measured], most)
+    even_pool, even = most * (1 - np.sqrt(1 - rates / most))
+    if not even:
+        return 0.0
+    return min(error, even * (error / even_pool) ** (measured / predicted))
 
 
 def _z_score(values: FloatArray, clusterings: list[IntArray]) -> float:

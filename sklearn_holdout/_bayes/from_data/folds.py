@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._inputs import IntArray
+from ..._inputs import BoolArray, FloatArray, IntArray
 from ..._splitters import StratifiedGroupKFold, StratifiedKFold
 from .table import Table
 
@@ -63,7 +63,14 @@ def find_originals(table: Table, y: IntArray) -> IntArray:
 
 
 def _identifying_columns(table: Table) -> np.ndarray:
+    """Return the columns by which rows are compared: all but serial numbers."""
     columns = np.column_stack([table.numbers, table.levels])
+    ordered = np.sort(columns, axis=0)
+    is_serial = (ordered[1:] > ordered[:-1]).all(axis=0)
+    is_serial &= (columns == columns.round()).all(axis=0)
+    # This code stands for all of the sparse columns.
+    is_serial[table.numbers.shape[1]] = False
+    columns = columns[:, ~is_serial]
     # Equal values must have equal bytes: one NaN, and no negative zero.
     return np.ascontiguousarray(np.where(np.isnan(columns), np.nan, columns + 0.0))
 
@@ -74,8 +81,16 @@ def _expected_twins(distinct: np.ndarray, sizes: IntArray) -> np.ndarray:
     expected = np.full(len(distinct), float(n_rows))
     for column in distinct.T:
         values, codes = np.unique(column, return_inverse=True)
-        sharing = np.bincount(codes, weights=sizes)[codes]
-        # Where values are mostly one of a kind, a row is no evidence for its own.
-        is_fine = len(values) > max(20, n_rows / 20)
-        expected *= (sharing - sizes * is_fine) / n_rows
+        sharing = np.bincount(codes, weights=sizes)
+        is_rare = _is_one_of_a_kind(values, sharing)
+        expected *= (sharing[codes] - sizes * is_rare[codes]) / n_rows
     return expected
+
+
+def _is_one_of_a_kind(values: FloatArray, counts: np.ndarray) -> BoolArray:
+    """Mark the values so rare that a row is no evidence for its own."""
+    is_whole = (values == values.round())[np.isfinite(values)].all()
+    if len(values) <= max(20, counts.sum() / (5 if is_whole else 20)):
+        return np.zeros(len(values), dtype=bool)
+    # A floor, a cap or a filled-in value is common in any column.
+    return np.isfinite(values) & (counts <= 3 * np.sort(counts)[-4])

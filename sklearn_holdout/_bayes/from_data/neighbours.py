@@ -61,7 +61,9 @@ def _neighbourhood(X: FloatArray) -> float:
     squares = np.sort(cdist(X[:_QUERIES_PER_STEP], X, "sqeuclidean"), axis=1)
     gaps = squares[:, min(_FIRST_VOTERS, len(X) - 1)] - squares[:, 1]
     # With many ties there is no gap, and any narrow vote will do.
-    return float(np.median(gaps)) or 1.0
+    gap = float(np.median(gaps)) or 1.0
+    # Where most rows have twins, those must outvote the many rows one step away.
+    return gap if np.median(squares[:, 1]) else gap / 4
 
 
 def _vote_gradient(

@@ -1,10 +1,6 @@
 """Any table becomes numbers. Nothing is learned here, so nothing can leak."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date, datetime, timedelta
-from decimal import Decimal
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +8,7 @@ from scipy import sparse
 
 from ..._inputs import BoolArray, FloatArray, IntArray, brief
 from ..._inputs.labels import _is_missing
+from .cells import as_quantities, parse_texts, read_dates, spread
 
 # Numbers are held sparse by what they are, not by how they came, so that both
 # containers give one result.
@@ -116,18 +113,22 @@ def _read_series(series: Any) -> Iterator[Any]:
     if series.dtype.is_numeric() and not series.dtype.is_decimal():
         yield series.cast(nw.Float64).to_numpy()
     elif series.dtype == nw.Datetime:
-        yield _read_dates(series.dt.replace_time_zone(None).to_numpy())
+        yield read_dates(series.dt.replace_time_zone(None).to_numpy())
     else:
         values = np.fromiter(series.to_list(), dtype=object, count=len(series))
         is_category = series.dtype in (nw.Categorical, nw.Enum)
         yield from _read_column(values, series.name, is_category=is_category)
+        if isinstance(series.dtype, nw.Enum):
+            order = series.dtype.categories
+            ranks = {level: rank for rank, level in enumerate(order)}
+            yield np.array([ranks.get(value, np.nan) for value in values], np.float64)
 
 
 def _read_column(
     column: np.ndarray, name: Any, *, is_category: bool = False
 ) -> Iterator[Any]:
     if column.dtype.kind == "M":
-        yield _read_dates(column)
+        yield read_dates(column)
         return
     if column.dtype.kind == "m":
         yield column / np.timedelta64(1, "s")
@@ -137,12 +138,16 @@ def _read_column(
     known = np.array([not _is_missing(value) for value in column], dtype=bool)
     values = column[known].tolist()
     if not all(isinstance(value, str) for value in values):
-        quantities = _as_quantities(values)
+        quantities = as_quantities(values)
         if quantities is not None:
-            yield _spread(quantities, known)
+            yield spread(quantities, known)
             if not is_category:
                 return
-    yield from _read_text([str(value) for value in values], known)
+    yield from _read_text([_as_text(value) for value in values], known)
+
+
+def _as_text(value: Any) -> str:
+    return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
 def _check_cells(column: np.ndarray, name: Any) -> None:
@@ -155,25 +160,6 @@ def _check_cells(column: np.ndarray, name: Any) -> None:
             )
 
 
-def _as_quantities(values: list[Any]) -> FloatArray | None:
-    """Return numbers for values that are all numbers, all dates or all durations."""
-    kinds = set(map(type, values))
-    if all(issubclass(kind, timedelta | np.timedelta64) for kind in kinds):
-        return np.array(values, dtype="m8[us]") / np.timedelta64(1, "s")
-    if all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds):
-        return np.array(values, dtype=np.float64)
-    if all(issubclass(kind, date | np.datetime64) for kind in kinds):
-        local = [x.replace(tzinfo=None) if hasattr(x, "tzinfo") else x for x in values]
-        return _read_dates(np.array(local, dtype="M8[us]"))
-    return None
-
-
-def _read_dates(dates: np.ndarray) -> FloatArray:
-    """Return the time, and the cycles that no model would find in it."""
-    days = (dates.astype("M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-    return np.column_stack([days, days % 1, np.floor(days) % 7, days % 365.2425])
-
-
 def _read_text(values: list[str], known: BoolArray) -> Iterator[Any]:
     """Yield the categories, and the numbers, dates or words that they spell."""
     texts = sorted(set(values))
@@ -182,17 +168,10 @@ def _read_text(values: list[str], known: BoolArray) -> Iterator[Any]:
     codes[known] = [position[value] for value in values]
     yield codes
     yield sparse.eye_array(len(texts) + 1, format="csr")[codes + 1]
-    if (quantities := _parse(texts)) is not None:
-        yield _spread(quantities[codes[known]], known)
+    if (quantities := parse_texts(texts)) is not None:
+        yield spread(quantities[codes[known]], known)
     elif len(texts) > _MOST_PLAIN_CATEGORIES and any(" " in text for text in texts):
         yield _count_words(["", *texts])[codes + 1]
-
-
-def _parse(texts: list[str]) -> FloatArray | None:
-    for parse in (float, datetime.fromisoformat):
-        with suppress(ValueError):
-            return _as_quantities([parse(text) for text in texts])
-    return None
 
 
 def _count_words(texts: list[str]) -> sparse.csr_array:
@@ -202,9 +181,3 @@ def _count_words(texts: list[str]) -> sparse.csr_array:
         token_pattern=r"\w+", n_features=2**18, binary=True, alternate_sign=False
     )
     return sparse.csr_array(hasher.transform(texts))
-
-
-def _spread(values: FloatArray, known: BoolArray) -> FloatArray:
-    column = np.full((len(known), *values.shape[1:]), np.nan)
-    column[known] = values
-    return column
