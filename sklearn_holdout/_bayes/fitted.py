@@ -29,8 +29,9 @@ _AFFINE_STEPS = SCALERS | {"PCA", "SelectKBest", "TruncatedSVD", "VarianceThresh
 
 
 def sklearn_name(model: Any) -> str:
-    """Name a model's exact type if scikit-learn defines it: subclasses may differ."""
-    return type(model).__name__ if type(model).__module__.startswith("sklearn.") else ""
+    """Name a model's type if it is scikit-learn's or ours: subclasses may differ."""
+    package = type(model).__module__.partition(".")[0]
+    return type(model).__name__ if package in ("sklearn", "sklearn_holdout") else ""
 
 
 def flatten(model: Any) -> list[Any]:
@@ -109,7 +110,13 @@ def linear_rule(model: Any, population: Population) -> Rule | None:
 
 
 def _is_affine(step: Any) -> bool:
-    return sklearn_name(step) in _AFFINE_STEPS and not getattr(step, "clip", False)
+    name = sklearn_name(step)
+    if name == "ColumnTransformer":
+        inner = [each for _, part, _ in step.transformers_ for each in flatten(part)]
+        return all(map(_is_affine, inner))
+    if name == "FunctionTransformer":
+        return step.func is None
+    return name in _AFFINE_STEPS and not getattr(step, "clip", False)
 
 
 def _is_linear(model: Any) -> bool:

@@ -90,14 +90,14 @@ def _two_normals_error(population: Population) -> float | None:
 def _sampled_floor(
     population: Population, tol: float, rng: np.random.RandomState, enough: float
 ) -> Floor:
-    """Average the conditional risk, doubling the points until it is known to tol."""
+    """Average the conditional risk, adding points until it is known to tol."""
     costs, stakes = population.costs, population.stakes
     regrets = (costs - costs.min(axis=1, keepdims=True))[population.priors > 0]
     wanted = tol * regrets.max(axis=0).min() / _SAFETY
     stream = SobolStream(population, rng)
     tally = Tally(len(stakes) * stakes.max(axis=0).min())
     n_steps = stream.steps_for(_FIRST_POINTS)
-    shortfalls = []
+    shortfalls = {}
     while True:
         for block in stream.advance(n_steps):
             tally.add(stream.by_replicate((stakes.T @ block.masses).min(axis=0)))
@@ -105,19 +105,19 @@ def _sampled_floor(
         if mean.standard_error <= wanted or tally.n_points >= enough:
             method = f"conditional risk at {tally.n_points:,} randomised Sobol points"
             return Floor(mean + Mean(population.unavoidable), method)
-        shortfalls.append(mean.standard_error / wanted)
+        shortfalls[tally.n_points] = shortfall = mean.standard_error / wanted
         if np.isinf(enough):
-            _refuse_if_hopeless(shortfalls, tally.n_points, tol)
-        n_steps = tally.n_points // stream.points_per_step
+            _refuse_if_hopeless(shortfalls, tol)
+        n_steps = stream.steps_to_divide_error(shortfall)
 
 
-def _refuse_if_hopeless(shortfalls: list[float], n_points: int, tol: float) -> None:
-    """Extrapolate hopefully from how the standard error fell with each doubling."""
-    rate = 1.0
-    if (doublings := len(shortfalls) - 1) >= 4:
-        seen = np.log2(shortfalls[0] / shortfalls[-1]) / doublings
+def _refuse_if_hopeless(shortfalls: dict[int, float], tol: float) -> None:
+    """Extrapolate hopefully from how the standard error fell as the points grew."""
+    rate, first, last = 1.0, min(shortfalls), max(shortfalls)
+    if (doublings := np.log2(last / first)) >= 4:
+        seen = np.log2(shortfalls[first] / shortfalls[last]) / doublings
         rate = np.clip(seen + 0.1, 0.6, 1)
-    left = shortfalls[-1] * (n_points / _MOST_POINTS) ** rate
+    left = shortfalls[last] * (last / _MOST_POINTS) ** rate
     if left > 1:
         raise ValueError(
             f"tol={tol:g} would take over {_MOST_POINTS:,} points on this problem, "

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -15,7 +15,7 @@ from .rules import Rule
 from .sobol import N_REPLICATES
 from .votes import Vote
 
-_ROWS_FOR_MOMENTS = 2**16
+_ROWS_FOR_MOMENTS = 2**15
 _ALTERNATIVE = "Fit it on a large problem.sample(...) and call problem.error."
 # The parameters whose effect in the limit is known. Others must keep their defaults.
 _UNDERSTOOD = {
@@ -33,9 +33,22 @@ _UNDERSTOOD = {
 _METRICS = ("minkowski", "euclidean", "manhattan", "cityblock", "chebyshev", "l1", "l2")
 
 
+class SampledRule(NamedTuple):
+    """The rules fitted on a large sample and on each half of it."""
+
+    whole: Rule
+    first: Rule
+    second: Rule
+
+    def chances(self, X: FloatArray, n_classes: int) -> FloatArray:
+        """Weigh the predictions so that the excess of a finite sample cancels."""
+        whole, first, second = (np.eye(n_classes)[:, rule.decide(X)] for rule in self)
+        return 2 * whole - (first + second) / 2
+
+
 def find_limit(
     estimator: Any, population: Population, rng: np.random.RandomState
-) -> Vote | list[Rule]:
+) -> Vote | Rule | list[SampledRule]:
     """Return the vote or the rule that an estimator tends to.
 
     Where the classes' moments must be sampled there is one rule per replicate, each
@@ -49,12 +62,24 @@ def find_limit(
     present = np.flatnonzero(population.priors)
     densities = [population.densities[code] for code in present.tolist()]
     known = [density.moments() for density in densities]
-    rules = []
-    for _ in range(N_REPLICATES if any(each is None for each in known) else 1):
-        pairs = zip(known, densities, strict=True)
-        moments = [each or _sample_moments(density, rng) for each, density in pairs]
+
+    def rule_for(moments: list[Moments]) -> Rule:
         rule = _limit_rule(scalers, model, moments, population.priors[present])
-        rules.append(replace(rule, codes=present))
+        return replace(rule, codes=present)
+
+    def sample() -> list[Moments]:
+        pairs = zip(known, densities, strict=True)
+        return [each or _sample_moments(density, rng) for each, density in pairs]
+
+    if all(known):
+        return rule_for(sample())
+    rules = []
+    for _ in range(N_REPLICATES):
+        halves = sample(), sample()
+        whole = [
+            pool_moments(np.full(2, 0.5), two) for two in zip(*halves, strict=True)
+        ]
+        rules.append(SampledRule(rule_for(whole), *map(rule_for, halves)))
     return rules
 
 
@@ -121,7 +146,7 @@ def _limit_rule(
     if priors is None or isinstance(priors, str):
         priors = np.ones(len(shares)) if priors == "uniform" else shares
     priors = np.asarray(priors, dtype=np.float64) / np.sum(priors)
-    needs_spread = name != "NearestCentroid" or scalers or np.ptp(priors) > 0
+    needs_spread = name != "NearestCentroid" or scalers or _weighs_priors(model, priors)
     if not needs_spread:
         covariances = np.ones_like(covariances)
     if not (np.isfinite(means).all() and np.isfinite(covariances).all()):
@@ -171,10 +196,16 @@ def _naive(
     return _invert([np.diag(np.diag(each) + smoothing) for each in covariances])
 
 
+def _weighs_priors(centroid: Any, priors: FloatArray) -> bool:
+    """Unequal priors also change its distance; counted ones are never quite equal."""
+    is_counted = isinstance(centroid.priors, str) and centroid.priors == "empirical"
+    return is_counted or not np.isclose(priors, 1 / len(priors)).all()
+
+
 def _centroid(
-    _: Any, covariances: FloatArray, shares: FloatArray, priors: FloatArray, __: Any
+    model: Any, covariances: FloatArray, shares: FloatArray, priors: FloatArray, _: Any
 ) -> _Metric:
-    if np.isclose(priors, 1 / len(priors)).all():
+    if not _weighs_priors(model, priors):
         # The priors are then ignored, and so must be cancelled.
         return np.eye(covariances.shape[1]), -np.log(priors)
     within = np.einsum("k,kii->i", shares, covariances)

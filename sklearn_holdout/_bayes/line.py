@@ -11,6 +11,8 @@ from .population import Population
 _TAILS = np.append(expit(-np.arange(4, 36, 0.5)), np.linspace(0.02, 0.5, 49))
 _PIECES = np.arange(1, 16) / 16
 _MOST_ROUNDS = 20
+# Less probability than this may be the rounding of a distribution function.
+_LEAST_MISSED = 1e-12
 _MOST_POINTS = 2**20
 
 
@@ -20,13 +22,22 @@ def line_error(population: Population) -> float | None:
     if not all(part.has_cdf for own in parts for _, part in own):
         return None
     with np.errstate(all="ignore"):
-        marks = np.concatenate([p.quantiles(_TAILS) for own in parts for _, p in own])
-        cuts = _find_boundaries(population, np.unique(marks[np.isfinite(marks)]))
+        marks = np.concatenate([_marks(part) for own in parts for _, part in own])
+        cuts = _find_boundaries(population, np.unique(marks))
         if cuts is None:
             return None
         masses = [sum(w * _masses(part, cuts) for w, part in own) for own in parts]
     error = (population.stakes.T @ np.array(masses)).min(axis=0).sum()
     return population.unavoidable + error if np.isfinite(error) else None
+
+
+def _marks(part: Density) -> FloatArray:
+    """Return quantiles, rounded so that parts which overlap share most of them."""
+    x = np.unique(part.quantiles(_TAILS))
+    x = x[np.isfinite(x)]
+    steps = 2 ** np.floor(np.log2(np.minimum(np.diff(x)[:-1], np.diff(x)[1:])))
+    x[1:-1] = np.round(x[1:-1] / steps) * steps
+    return x
 
 
 def _find_boundaries(population: Population, x: FloatArray) -> FloatArray | None:
@@ -44,14 +55,29 @@ def _find_boundaries(population: Population, x: FloatArray) -> FloatArray | None
             return None
         x, first = np.unique(np.append(x, inner), return_index=True)
         losses = np.hstack([losses, losses_at(inner)])[:, first]
-        gaps = np.flatnonzero(_may_hide_a_boundary(x, losses))
+        gaps = np.flatnonzero(_may_hide_a_boundary(x, losses, _unseen(population, x)))
         if not gaps.size:
             break
     changes = np.flatnonzero(np.diff(losses.argmin(axis=0)))
     return np.union1d(x[changes], x[np.append(changes + 1, len(x) // 2)])
 
 
-def _may_hide_a_boundary(x: FloatArray, losses: FloatArray) -> BoolArray:
+def _unseen(population: Population, x: FloatArray) -> FloatArray:
+    """Return the loss in each gap that the densities at its ends do not account for."""
+    unseen = np.zeros(len(x) - 1)
+    for stakes, density in zip(population.stakes, population.densities, strict=True):
+        for weight, part in density.components():
+            if part.is_rough:
+                heights = np.exp(part.log_density(x[:, None]).clip(max=700))
+                seen = np.diff(x) * (heights[:-1] + heights[1:]) / 2
+                missed = abs(np.diff(part.cdf(x)) - seen)
+                unseen += stakes.max() * weight * missed * (missed > _LEAST_MISSED)
+    return unseen
+
+
+def _may_hide_a_boundary(
+    x: FloatArray, losses: FloatArray, unseen: FloatArray
+) -> BoolArray:
     widths = np.diff(x)
     best, second = np.partition(losses, 1, axis=0)[:2]
     lead = second - best
@@ -66,7 +92,9 @@ def _may_hide_a_boundary(x: FloatArray, losses: FloatArray) -> BoolArray:
     )
     rough_error = widths @ np.minimum(best[:-1], best[1:])
     can_split = widths > np.spacing(np.minimum(abs(x[:-1]), abs(x[1:])))
-    return suspect & can_split & (at_stake > 1e-15 * rough_error)
+    # A spike or step can do the same, if it is not small beside the lead.
+    is_rough = unseen > widths * np.minimum(lead[:-1], lead[1:]) / 100
+    return can_split & (is_rough | (suspect & (at_stake > 1e-15 * rough_error)))
 
 
 def _masses(part: Density, cuts: FloatArray) -> FloatArray:

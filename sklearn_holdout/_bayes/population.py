@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._inputs import FloatArray, IntArray, brief, brief_list, encode_labels
-from .densities import Density, Normal, merge_atoms
+from .densities import Density, Normal, merge_atoms, normalise
 from .densities.atoms import Atoms
 
 
@@ -70,22 +70,6 @@ class Population:
         posteriors[:, ~posteriors.any(axis=0)] = self.priors[:, None]
         return (self.costs.T @ posteriors).argmin(axis=0)
 
-    def check_normalised(self) -> None:
-        """Raise if users' own densities lack a constant, or disagree with ``rvs``.
-
-        Over equally many rows from each class, each class's share of the summed
-        densities has the same mean. Hoeffding's bound makes a false alarm negligible.
-        """
-        rng = np.random.RandomState(0)
-        rows = np.concatenate([density.draw(2048, rng) for density in self.densities])
-        shares = normalise(self.log_likelihoods(rows)).mean(axis=1)
-        if abs(shares - 1 / len(shares)).max() > np.sqrt(15 / len(rows)):
-            raise ValueError(
-                "densities must each integrate to 1 and match their own rvs, but that "
-                f"of {brief(self.classes[shares.argmax()])} is too high beside that of "
-                f"{brief(self.classes[shares.argmin()])}. Check their constant terms."
-            )
-
     def check_rows(self, X: Any) -> FloatArray:
         """Return users' rows as finite floats with the problem's columns."""
         try:
@@ -120,13 +104,6 @@ class Population:
                 f"found {brief_list(strangers)}."
             )
         return np.array([position[value] for value in values.tolist()])[codes]
-
-
-def normalise(logs: FloatArray) -> FloatArray:
-    """Exponentiate, scaling each column to a sum of 1; one of -inf stays 0."""
-    shares = np.exp(logs - np.maximum(logs.max(axis=0), np.finfo(float).min))
-    shares /= np.maximum(shares.sum(axis=0), 1)
-    return shares
 
 
 def population_of(problem: Any, name: str = "problem") -> Population:

@@ -1,6 +1,6 @@
 """A classification problem whose distribution is known."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,7 +17,7 @@ from .._inputs import (
     check_share,
     cost_matrix,
 )
-from .densities import as_density, check_alike, check_probabilities
+from .densities import as_density, check_alike, check_normalised, check_probabilities
 from .floor import DEFAULT_TOL, find_floor
 from .picture import plot_problem
 from .population import Population
@@ -73,7 +73,7 @@ class BayesProblem:
         )
         self._has_costs = costs is not None
         if any(density.is_custom for density in adapted):
-            self._population.check_normalised()
+            check_normalised(adapted, names)
 
     def __repr__(self) -> str:
         return (
@@ -279,7 +279,9 @@ class BayesProblem:
 
 
 def _sort_by_label(densities: Any) -> tuple[np.ndarray, list[Any]]:
-    if isinstance(densities, Iterable) and not isinstance(densities, Mapping | str):
+    if hasattr(densities, "keys"):
+        densities = dict(densities)
+    elif isinstance(densities, Iterable) and not isinstance(densities, Set | str):
         densities = dict(enumerate(densities))
     if not isinstance(densities, Mapping) or len(densities) < 2:
         raise ValueError(

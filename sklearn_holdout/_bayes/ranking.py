@@ -20,7 +20,7 @@ from .._inputs import (
 from .classifier import BayesClassifier
 from .fitted import check_classifier, linear_rule, predict_codes
 from .floor import DEFAULT_TOL, NORMAL, SUMMED, Floor, find_floor
-from .limits import find_limit
+from .limits import SampledRule, find_limit
 from .population import Population, population_of
 from .rules import Rule
 from .sobol import N_REPLICATES, Block, Mean, SobolStream, Tally
@@ -208,9 +208,9 @@ class _Evaluation:
             limit = find_limit(model, population, self._model_rng)
             if isinstance(limit, Vote):
                 return self._judge_vote(limit)
-            if len(limit) > 1:
+            if isinstance(limit, list):
                 return _Judge(partial(self._decide_by_replicate, limit), is_noisy=True)
-            return self._exact(limit[0]) or _Judge(lambda b: limit[0].decide(b.points))
+            return self._exact(limit) or _Judge(lambda b: limit.decide(b.points))
         check_classifier(model, population)
         if (
             type(model) is BayesClassifier
@@ -239,14 +239,17 @@ class _Evaluation:
 
         return _Judge(decide, is_noisy=not can_list)
 
-    def _decide_by_replicate(self, rules: list[Rule], block: Block) -> IntArray:
+    def _decide_by_replicate(
+        self, rules: list[SampledRule], block: Block
+    ) -> FloatArray:
         n_classes, n_features = len(block.masses), block.points.shape[1]
         points = block.points.reshape(n_classes, N_REPLICATES, -1, n_features)
-        codes = [
-            rule.decide(points[:, index].reshape(-1, n_features)).reshape(n_classes, -1)
+        chances = [
+            rule.chances(points[:, index].reshape(-1, n_features), n_classes)
             for index, rule in enumerate(rules)
         ]
-        return np.stack(codes, axis=1).ravel()
+        by_source = [each.reshape(n_classes, n_classes, -1) for each in chances]
+        return np.stack(by_source, axis=2).reshape(n_classes, -1)
 
     def _regrets(
         self, judges: dict[int, _Judge], blocks: Iterable[Block]

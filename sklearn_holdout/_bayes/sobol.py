@@ -10,7 +10,8 @@ from scipy.stats import qmc
 
 from .._inference import Estimate
 from .._inputs import FloatArray
-from .population import Population, normalise
+from .densities import normalise
+from .population import Population
 
 N_REPLICATES = 32
 _BITS = 30
@@ -50,6 +51,14 @@ class SobolStream:
     def steps_for(self, n_points: int) -> int:
         """Return the power of two whose steps come nearest to this many points."""
         return 2 ** max(0, round(np.log2(n_points / self.points_per_step)))
+
+    def steps_to_divide_error(self, factor: float) -> int:
+        """Return how many more steps to take, which is at most as many as so far."""
+        taken, block = self._engine.num_generated, self._steps_per_block
+        # Sobol points are only balanced at powers of two; random ones need not wait.
+        if taken <= block or all(d.n_uniforms for d in self._population.densities):
+            return taken
+        return min(taken, block * int(np.ceil(taken * (1.1 * factor**2 - 1) / block)))
 
     def advance(self, n_steps: int) -> Iterator[Block]:
         """Yield the next points, ordered by class, then replicate, then step."""

@@ -123,6 +123,27 @@ class Unnormalised:
         return -((x - 1) ** 2) / 2
 
 
+class UnnormalisedWithCdf(Unnormalised):
+    cdf = stats.norm(1).cdf
+
+
+class FarAndUnnormalised:
+    rvs = stats.norm(3).rvs
+
+    def logpdf(self, x):
+        return -((x - 3) ** 2) / 2
+
+
+class Ramp(stats.rv_continuous):
+    def _pdf(self, x):
+        return x
+
+
+class Stairs(stats.rv_discrete):
+    def _pmf(self, k):
+        return k / 100
+
+
 @pytest.mark.parametrize(
     ("other", "message"),
     [
@@ -138,7 +159,11 @@ class Unnormalised:
         (stats.vonmises(1, scale=2), "vonmises_line"),
         (GaussianMixture(), "not fitted"),
         (GaussianMixture, "with its parameters set"),
-        (Unnormalised(), "integrate to 1.*that of 1 is too high"),
+        (Unnormalised(), r"integrate to 1.*densities\[1\] is too high"),
+        (FarAndUnnormalised(), "integrate to 1"),
+        (UnnormalisedWithCdf(), "slope of its cdf; got one 2.507 times"),
+        (Ramp(a=0, b=1), "total probability of 1; got 0.5"),
+        (Stairs(a=0, b=5), "total probability of 1; got 0.15"),
         ("norm", "must be a distribution"),
     ],
 )
@@ -164,3 +189,8 @@ def test_unusable_densities_are_refused(other, message):
 def test_unusable_composites_are_refused(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+def test_users_own_scipy_family_is_exact():
+    problem = BayesProblem([Ramp(a=0, b=2**0.5), stats.uniform(0, 2**0.5)])
+    assert problem.bayes_error().value == pytest.approx(0.375, abs=1e-10)

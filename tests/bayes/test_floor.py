@@ -186,3 +186,57 @@ def test_a_seed_fixes_the_answer_and_a_stream_moves_on():
     problem, rng = three_normals(), np.random.default_rng(0)
     first, second = (problem.bayes_error(tol=0.01, random_state=rng) for _ in range(2))
     assert first.value != second.value
+
+
+@pytest.mark.parametrize("shift", [0.1, -0.7, 1e6 + 0.3])
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda at: [stats.poisson(3, at), stats.poisson(mu=6, loc=at)],
+        lambda at: [stats.binom(9, 0.3, at), stats.binom(9, 0.3, at + 1)],
+        lambda at: [
+            stats.rv_discrete(values=([0, 0.1, 0.2], [0.2, 0.3, 0.5]))(at + step)
+            for step in (0, 0.1)
+        ],
+    ],
+)
+def test_moving_a_discrete_problem_by_a_fraction_changes_nothing(build, shift):
+    assert exact(build(shift)) == pytest.approx(exact(build(0)), abs=1e-12)
+    before, after = (BayesProblem(build(at)) for at in (0, shift))
+    X, _ = before.sample(200, random_state=0)
+    assert after.posterior(X + shift) == pytest.approx(before.posterior(X))
+
+
+def test_every_bin_of_a_fine_histogram_counts():
+    masses = np.random.RandomState(0).dirichlet(np.full(3000, 5), size=2)
+    edges = np.linspace(0, 1, 3001)
+    pair = [stats.rv_histogram((each, edges), density=False) for each in masses]
+    assert exact(pair) == pytest.approx(masses.min(axis=0).sum() / 2, abs=1e-10)
+
+
+def test_a_spike_between_quantiles_is_found_by_the_cdf():
+    bulk, spike = stats.norm(2), stats.norm(-0.3, 1e-7)
+    mixture = Mixture([bulk, spike], [0.999, 0.001])
+    hidden = Only(mixture, "logpdf")
+    hidden.cdf = lambda x: 0.999 * bulk.cdf(x) + 0.001 * spike.cdf(x)
+    expected = exact([stats.norm(), mixture])
+    assert exact([stats.norm(), hidden]) == pytest.approx(expected, abs=1e-10)
+
+
+def test_rows_that_round_to_a_pole_are_still_told_apart():
+    pair = [Independent([stats.beta(1, b), stats.norm()]) for b in (0.1, 0.2)]
+    assert BayesProblem(pair).bayes_error().value == pytest.approx(0.375, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        [stats.randint(0, 80_000), stats.randint(20_000, 100_000)],
+        [stats.poisson(3), stats.poisson(6)],
+        [stats.dlaplace(0.5), stats.skellam(6, 2)],
+    ],
+)
+def test_users_own_discrete_distributions_are_summed(pair):
+    hidden = [Only(each, "logpmf") for each in pair]
+    hidden[0].logpdf = hidden[0].logpmf
+    assert exact(hidden) == pytest.approx(exact(pair), abs=1e-10)

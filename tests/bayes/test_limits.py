@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from sklearn_holdout import BayesProblem, problems
+from sklearn_holdout._bayes.ranking import true_losses
 from sklearn_holdout._bayes.votes import Vote
 from sklearn_holdout.problems import Independent
 
@@ -118,3 +119,20 @@ def test_unknown_moments_are_sampled():
 def test_an_unknown_limit_is_refused(problem, model, message):
     with pytest.raises(ValueError, match=message):
         problem.asymptotic_error(model)
+
+
+def test_counted_priors_change_the_centroids_distance_even_if_equal():
+    problem = BayesProblem([normal(mean, [1, 100]) for mean in ([0, 0], [2, 5])])
+    model = NearestCentroid(priors="empirical")
+    large = clone(model).fit(*problem.sample(100_000, random_state=0))
+    expected = problem.error(large).value
+    assert problem.asymptotic_error(model).value == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_excess_of_fitting_on_sampled_moments_cancels(monkeypatch):
+    monkeypatch.setattr("sklearn_holdout._bayes.limits._ROWS_FOR_MOMENTS", 1000)
+    pair = [normal(np.full(12, at)) for at in (0, 0.5)]
+    hidden = BayesProblem([Only(each, "logpdf") for each in pair])
+    # A fit on 2,000 rows a class is about 0.003 above the limit.
+    excess = true_losses(hidden, [Quadratic()], asymptotic=True)._losses[0].regrets
+    assert abs(excess.mean()) < 0.001

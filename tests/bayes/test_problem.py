@@ -130,3 +130,10 @@ def test_the_bayes_classifier_works_in_scikit_learn():
         best.fit(X, y == "yes")
     with pytest.raises(TypeError, match="must be a BayesProblem"):
         BayesClassifier(0.1).predict(X)
+
+
+def test_densities_keep_their_labels_and_need_an_order():
+    problem = BayesProblem(pd.Series(PAIR, index=["b", "a"]))
+    assert BayesClassifier(problem).predict([[0], [2]]).tolist() == ["b", "a"]
+    with pytest.raises(ValueError, match="densities must be a list"):
+        BayesProblem(set(PAIR))

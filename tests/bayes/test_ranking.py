@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
+import sklearn_holdout
 from sklearn_holdout import BayesClassifier, BayesProblem, problems
 from sklearn_holdout._bayes.ranking import true_losses
 
@@ -167,3 +168,12 @@ def test_a_classifier_for_another_problem_is_refused(classifier, message):
 def test_too_many_points_are_refused():
     with pytest.raises(ValueError, match="n_samples must be at most"):
         two_normals().error(len, n_samples=10**9)
+
+
+def test_a_linear_rule_is_exact_in_our_search_and_behind_scaled_columns():
+    problem = two_normals()
+    columns = make_column_transformer((StandardScaler(), [1]), remainder="passthrough")
+    search = sklearn_holdout.GridSearchCV(make_pipeline(columns, RidgeClassifier()), {})
+    error = problem.error(fitted(search, problem))
+    assert error.method.startswith("exact")
+    assert_counts_agree(error, problem, search.predict)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._inputs import FloatArray, IntArray
+from ..._inputs import BoolArray, FloatArray, IntArray
 
 # The most numbers, rows times columns, in one list of points.
 MOST_LISTED = 2**22
@@ -21,6 +21,11 @@ class Atoms(NamedTuple):
     masses: FloatArray
 
 
+def is_same_value(one: FloatArray, other: FloatArray) -> BoolArray:
+    """Compare discrete values up to the rounding of a shift, as in 0.1 + 0.2."""
+    return abs(one - other) <= np.minimum(1e-12 * abs(one), 1e-3)
+
+
 def merge_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
     """Return all the points, with a row of masses per list; None if one is missing."""
     known: list[Atoms] = []
@@ -33,14 +38,22 @@ def merge_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
     if all(atoms.points is known[0].points for atoms in known):
         return Atoms(known[0].points, np.stack([atoms.masses for atoms in known]))
     points = np.concatenate([atoms.points for atoms in known])
+    for column in np.flatnonzero((points != points.round()).any(axis=0)):
+        points[:, column] = _unify(points[:, column])
     order = np.lexsort(points.T)
     points = points[order]
     is_new = np.append(True, (points[1:] != points[:-1]).any(axis=1))
     owners = np.repeat(np.arange(len(known)), [len(atoms.masses) for atoms in known])
     masses = np.zeros((len(known), is_new.sum()))
     listed = np.concatenate([atoms.masses for atoms in known])
-    masses[owners[order], is_new.cumsum() - 1] = listed[order]
+    np.add.at(masses, (owners[order], is_new.cumsum() - 1), listed[order])
     return Atoms(points[is_new], masses)
+
+
+def _unify(column: FloatArray) -> FloatArray:
+    values, positions = np.unique(column, return_inverse=True)
+    is_new = np.append(True, ~is_same_value(values[1:], values[:-1]))
+    return values[is_new][is_new.cumsum() - 1][positions]
 
 
 def multiply_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:

@@ -29,6 +29,8 @@ class Density(ABC):
     n_uniforms = 0
     # Whether there is one continuous column, with ``cdf``, ``sf`` and ``quantiles``.
     has_cdf = False
+    # Whether the density may have spikes or steps that only its ``cdf`` reveals.
+    is_rough = False
     # Whether users' own code gives the density, which may then not be normalised.
     is_custom = False
 
@@ -81,6 +83,13 @@ def pool_moments(weights: FloatArray, parts: Sequence[Moments]) -> Moments:
         between = ((means - mean).T * weights) @ (means - mean)
         within = np.tensordot(weights, [part.covariance for part in parts], axes=1)
     return Moments(mean, within + between)
+
+
+def normalise(logs: FloatArray) -> FloatArray:
+    """Exponentiate, scaling each column to a sum of 1; one of -inf stays 0."""
+    shares = np.exp(logs - np.maximum(logs.max(axis=0), np.finfo(float).min))
+    shares /= np.maximum(shares.sum(axis=0), 1)
+    return shares
 
 
 def check_alike(densities: Sequence[Density], names: Sequence[str]) -> None:

@@ -1,6 +1,6 @@
 """Distributions made of other distributions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class _Composite(Density):
 
     def __init__(self, members: Any, name: str) -> None:
         is_list = isinstance(members, Iterable) and not isinstance(
-            members, str | Mapping
+            members, str | Mapping | Set
         )
         given = list(members) if is_list else []
         if not given:

@@ -1,5 +1,6 @@
 """scipy's distributions of several columns, whose conventions all differ."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -145,7 +146,7 @@ class _Student(Density):
 
 
 # scipy does not export these classes, so they are known by name.
-_ADAPTERS = {
+_ADAPTERS: dict[str, Callable[[Any, str], Density]] = {
     "dirichlet_frozen": _Dirichlet,
     "dirichlet_multinomial_frozen": _DirichletCounts,
     "gaussian_kde": _Kernels,

@@ -1,15 +1,21 @@
 """A distribution that is known by its methods alone."""
 
+import math
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from ..._inputs import FloatArray, brief
-from .atoms import NEGLIGIBLE_MASS, Atoms
+from .atoms import MOST_LISTED, Atoms
+from .audit import check_cdf
 from .base import CONTINUOUS, DISCRETE, Density
 from .univariate import search_quantiles
 
 _TRIAL_ROWS = 5
+# How far rounding may take the sum of a complete list of points from 1.
+_ROUNDING = 1e-11
 
 
 class Opaque(Density):
@@ -29,11 +35,17 @@ class Opaque(Density):
                 f"{name} must draw numbers; got {brief(rows)}. Number the categories."
             )
         self._row_shape, self._dtype = rows.shape[1:], rows.dtype
-        kind = CONTINUOUS if hasattr(source, "logpdf") else DISCRETE
+        is_discrete = not hasattr(source, "logpdf") or (
+            hasattr(source, "logpmf") and not (rows % 1).any()
+        )
+        kind = DISCRETE if is_discrete else CONTINUOUS
         self.kinds = (kind,) * rows[0].size
         self.has_cdf = self.kinds == (CONTINUOUS,) and hasattr(source, "cdf")
         if np.isneginf(self.log_density(rows.reshape(_TRIAL_ROWS, -1))).any():
             raise ValueError(f"{name} draws rows to which it gives no density.")
+        if self.has_cdf:
+            self.is_rough = True
+            check_cdf(self, name)
 
     def _rvs(self, n_rows: int, rng: np.random.RandomState) -> Any:
         return self._source.rvs(size=n_rows, random_state=rng)
@@ -61,17 +73,30 @@ class Opaque(Density):
         return rows.reshape(len(uniforms), len(self.kinds))
 
     def atoms(self) -> Atoms | None:
-        """Draw until the rows seen have all the probability."""
+        """Try ever longer lists of rows, until one has all the probability."""
         if self.kinds[0] != DISCRETE:
             return None
-        for n_rows in (2**10, 2**16):
-            points = np.unique(self.draw(n_rows, np.random.RandomState(0)), axis=0)
-            masses = np.exp(self.log_density(points))
-            if abs(masses.sum() - 1) < NEGLIGIBLE_MASS:
-                return Atoms(points, masses)
-            if masses.sum() < 0.9:
-                break
+        # The method may not expect rows beyond those that can be drawn.
+        with suppress(LookupError, ValueError):
+            for points in self._candidates():
+                masses = np.exp(self.log_density(points))
+                if abs(masses.sum() - 1) < _ROUNDING:
+                    return Atoms(points[masses > 0], masses[masses > 0])
         return None
+
+    def _candidates(self) -> Iterator[FloatArray]:
+        """Yield rows that were drawn, then boxes of whole numbers around them."""
+        rng = np.random.RandomState(0)
+        yield np.unique(self.draw(2**10, rng), axis=0)
+        rows = self.draw(2**16, rng)
+        if not (rows % 1).any():
+            low, high = rows.min(axis=0), rows.max(axis=0)
+            for reach in np.outer([0, 0.01, 1, 4], high - low).round():
+                first = np.maximum(low - reach, np.where(low < 0, -np.inf, 0))
+                sizes = [int(size) for size in high + reach - first + 1]
+                if math.prod(sizes) * len(sizes) <= MOST_LISTED:
+                    yield first + np.indices(sizes).reshape(len(sizes), -1).T
+        yield np.unique(rows, axis=0)
 
     def cdf(self, x: FloatArray) -> FloatArray:
         return np.ravel(self._source.cdf(x.reshape(len(x), *self._row_shape)))

@@ -1,15 +1,17 @@
 """scipy's distributions of one column, in its classic style and its new one."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import integrate, stats
 
 from ..._inputs import FloatArray, brief
-from .atoms import MOST_LISTED, NEGLIGIBLE_MASS, Atoms
-from .base import CONTINUOUS, DISCRETE, Density, Moments
+from .atoms import NEGLIGIBLE_MASS
+from .audit import check_cdf, check_total
+from .base import CONTINUOUS, Density
+from .lattice import Lattice, Table
 from .normal import Normal
+from .styles import ScipyDensity
 
 
 def is_univariate(distribution: Any) -> bool:
@@ -39,7 +41,7 @@ def wrap_univariate(distribution: Any, name: str) -> Density:
             f"{f': {brief(given)}' if any(given) else ''}. See its documentation."
         )
     if type(family) is type(stats.norm) or isinstance(family, stats.Normal):
-        moments = _Scipy.moments_of(distribution)
+        moments = ScipyDensity.moments_of(distribution)
         return Normal.from_covariance(*moments, name)
     if type(family) is type(stats.vonmises) and np.isinf(low):
         return _Angle(distribution, name)
@@ -48,84 +50,45 @@ def wrap_univariate(distribution: Any, name: str) -> Density:
     # scipy does not export the base class of its new discrete distributions.
     bases = {base.__name__ for base in type(family).__mro__}
     if bases & {"rv_discrete", "DiscreteDistribution"}:
-        return _Lattice(distribution)
-    return _Continuous(distribution)
+        return Lattice(distribution, name)
+    return _Continuous(distribution, name)
 
 
-class Table(Density):
-    """Sorted values with their probabilities."""
-
-    kinds = (DISCRETE,)
-    n_uniforms = 1
-
-    def __init__(self, values: FloatArray, masses: FloatArray) -> None:
-        self._values = np.array(values, dtype=np.float64)
-        self._masses = masses / np.sum(masses)
-        self._cuts = self._masses.cumsum()[:-1]
-
-    def __repr__(self) -> str:
-        return f"<table of {len(self._values)} values>"
-
-    def log_density(self, X: FloatArray) -> FloatArray:
-        found = np.searchsorted(self._values[:-1], X[:, 0])
-        with np.errstate(divide="ignore"):
-            return np.log(self._masses[found] * (self._values[found] == X[:, 0]))
-
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
-        return self._values[np.searchsorted(self._cuts, uniforms, side="right")]
-
-    def atoms(self) -> Atoms:
-        return Atoms(self._values[:, None], self._masses)
-
-
-class _Scipy(Density):
-    """Hides the differences in naming between scipy's two styles."""
-
-    def __init__(self, distribution: Any) -> None:
-        self._source = distribution
-        self._is_new = hasattr(distribution, "iccdf")
-
-    @staticmethod
-    def moments_of(distribution: Any) -> Moments:
-        variance = getattr(distribution, "variance", None) or distribution.var
-        # scipy finds higher moments too, which may not exist.
-        with np.errstate(all="ignore"):
-            return Moments(np.array([distribution.mean()]), np.array([[variance()]]))
-
-    def moments(self) -> Moments:
-        return self.moments_of(self._source)
-
-    def cdf(self, x: FloatArray) -> FloatArray:
-        return self._source.cdf(x)
-
-    def sf(self, x: FloatArray) -> FloatArray:
-        return self._source.ccdf(x) if self._is_new else self._source.sf(x)
-
-    def _random_rows(self, n_rows: int, rng: np.random.RandomState) -> FloatArray:
-        if self._is_new:
-            seed = rng.randint(2**31)
-            values = self._source.sample(n_rows, rng=np.random.default_rng(seed))
-        else:
-            values = self._source.rvs(size=n_rows, random_state=rng)
-        return np.asarray(values, dtype=np.float64)[:, None]
-
-
-class _Continuous(_Scipy):
+class _Continuous(ScipyDensity):
     kinds = (CONTINUOUS,)
     has_cdf = True
 
-    def __init__(self, distribution: Any) -> None:
+    def __init__(self, distribution: Any, name: str) -> None:
         super().__init__(distribution)
-        # A family that does not override this hook finds each quantile by a search.
-        family = type(getattr(distribution, "dist", distribution))
-        self._can_invert = self._is_new or family._ppf is not stats.rv_continuous._ppf
+        # Without these hooks, scipy searches for quantiles and integrates for the cdf.
+        family, plain = self._family, stats.rv_continuous
+        self._can_invert = self._is_new or family._ppf is not plain._ppf
         self.n_uniforms = int(self._can_invert)
+        self.is_rough = issubclass(family, stats.rv_histogram)
+        if self.is_users_family and not self._is_new and family._cdf is plain._cdf:
+            check_total(
+                integrate.quad(distribution.pdf, *distribution.support())[0], name
+            )
+        elif self.is_users_family:
+            self.is_rough = True
+            check_cdf(self, name)
 
     def log_density(self, X: FloatArray) -> FloatArray:
         with np.errstate(all="ignore"):
             values = self._source.logpdf(X[:, 0])
+            if (is_pole := values == np.inf).any():
+                values[is_pole] = self._log_mean_density(X[is_pole, 0])
         # Some formulas overflow far out in a tail.
         return np.where(np.isnan(values), -np.inf, values)
+
+    def _log_mean_density(self, poles: FloatArray) -> FloatArray:
+        """Many rows can round to a pole, and their number tells the classes apart."""
+        step = np.maximum(np.spacing(abs(poles)), 1e-300)
+        masses = np.maximum(
+            self.cdf(poles + step) - self.cdf(poles - step),
+            self.sf(poles - step) - self.sf(poles + step),
+        )
+        return np.where(masses > 0, np.log(masses) - np.log(step), np.inf)
 
     def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         if not self._can_invert:
@@ -147,7 +110,7 @@ class _Angle(_Continuous):
     """Von Mises: scipy draws from -pi to pi, but repeats the density without end."""
 
     def __init__(self, distribution: Any, name: str) -> None:
-        super().__init__(distribution)
+        super().__init__(distribution, name)
         self._can_invert, self.n_uniforms = False, 0
         if abs(self.cdf(np.array(np.pi)) - 1) > 1e-6:
             raise ValueError(
@@ -166,46 +129,6 @@ class _Angle(_Continuous):
 
     def moments(self) -> None:  # type: ignore[override]
         # scipy's are circular ones.
-        return None
-
-
-class _Lattice(_Scipy):
-    """A distribution on whole numbers, perhaps shifted."""
-
-    kinds = (DISCRETE,)
-    n_uniforms = 1
-
-    def log_density(self, X: FloatArray) -> FloatArray:
-        with np.errstate(divide="ignore"):
-            return self._source.logpmf(X[:, 0])
-
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
-        if self._table is None:
-            return self._random_rows(len(uniforms), rng)
-        return self._table.place(uniforms, rng)
-
-    def atoms(self) -> Atoms | None:
-        return None if self._table is None else self._table.atoms()
-
-    @cached_property
-    def _table(self) -> Table | None:
-        low, high = self._source.support()
-        if high - low < 64:
-            values = low + np.arange(round(high - low) + 1.0)
-            return Table(values, self._source.pmf(values))
-        # The mean is at hand where the median may take a long search.
-        if not np.isfinite(mean := self._source.mean()):
-            return None
-        anchor = low if np.isfinite(low) else self._source.median()
-        centre = anchor + np.round(mean - anchor)
-        for reach in 2.0 ** np.arange(5, np.log2(MOST_LISTED) - 2):
-            first, last = max(low, centre - reach), min(high, centre + reach)
-            if self.cdf(first - 1) + self.sf(last) < NEGLIGIBLE_MASS / 2:
-                values = first + np.arange(round(last - first) + 1.0)
-                masses = self._source.pmf(values)
-                outer = np.minimum(masses.cumsum(), masses[::-1].cumsum()[::-1])
-                kept = outer > NEGLIGIBLE_MASS / 100
-                return Table(values[kept], masses[kept])
         return None
 
 
