@@ -20,6 +20,7 @@ SHUFFLED = {"shuffle": True, **SEED}
 QUARTER = {"test_size": 0.25, **SEED}
 MOST_SPLITS = 100
 MOST_GROUPS = 10_000
+SIZE_NAMES = {100: "100", MILLION: "1M", 10 * MILLION: "10M"}
 
 
 def labels(n_rows, n_classes=3, text=False):
@@ -130,35 +131,37 @@ def alike(name, *args, **options):
     return [getattr(m, name)(*args, **options).split for m in (ours, theirs)]
 
 
-def multilabel_race():
-    from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
+def multilabel_race(holdout):
+    from iterstrat import ml_stratifiers as peers
 
-    return race(
-        ours.StratifiedKFold(5, **SHUFFLED).split,
-        MultilabelStratifiedKFold(5, **SHUFFLED).split,
-        no_worse_balanced,
-        partial(indicators, 100_000),
-    )
+    if holdout:
+        mine = ours.StratifiedHoldout(**QUARTER)
+        other = peers.MultilabelStratifiedShuffleSplit(1, **QUARTER)
+    else:
+        mine = ours.StratifiedKFold(5, **SHUFFLED)
+        other = peers.MultilabelStratifiedKFold(5, **SHUFFLED)
+    data = partial(indicators, 100_000)
+    return race(mine.split, other.split, no_worse_balanced, data)
 
 
 # Each entry: our splits, theirs, the check, and the data for a number of rows.
 CONTESTS = {
     "KFold": (*alike("KFold"), same_rows, labels),
-    "KFold, shuffled": (*alike("KFold", **SHUFFLED), same_rows, labels),
+    "KFold, seeded": (*alike("KFold", **SHUFFLED), same_rows, labels),
     "StratifiedKFold": (*alike("StratifiedKFold"), same_rows, labels),
-    "StratifiedKFold, shuffled": (
+    "StratifiedKFold, seeded": (
         *alike("StratifiedKFold", **SHUFFLED),
         same_rows,
         labels,
     ),
     "GroupKFold": (*alike("GroupKFold"), no_less_even, grouped),
-    "GroupKFold, shuffled": (*alike("GroupKFold", **SHUFFLED), no_less_even, grouped),
+    "GroupKFold, seeded": (*alike("GroupKFold", **SHUFFLED), no_less_even, grouped),
     "StratifiedGroupKFold": (
         *alike("StratifiedGroupKFold"),
         no_worse_balanced,
         grouped,
     ),
-    "StratifiedGroupKFold, shuffled": (
+    "StratifiedGroupKFold, seeded": (
         *alike("StratifiedGroupKFold", **SHUFFLED),
         no_worse_balanced,
         grouped,
@@ -208,18 +211,20 @@ CONTESTS = {
 def case(name, n_rows, target, remark="", **options):
     *contest, data = CONTESTS[name]
     build = partial(race, *contest, partial(data, n_rows, **options))
-    return Case(f"{name}: {n_rows:,} rows{remark}", target, build)
+    return Case(f"{name}: {SIZE_NAMES[n_rows]} rows{remark}", target, build)
 
 
 def cases():
-    yield case("KFold, shuffled", MILLION, 2)
-    for name in ("StratifiedKFold", "StratifiedKFold, shuffled", "StratifiedHoldout"):
+    yield case("KFold, seeded", MILLION, 2)
+    for name in ("StratifiedKFold", "StratifiedKFold, seeded", "StratifiedHoldout"):
         yield case(name, MILLION, 3)
         yield case(name, MILLION, 5, ", 1,000 classes", n_classes=1_000)
         yield case(name, MILLION, 5, ", text", text=True)
-    for name in ("StratifiedGroupKFold", "StratifiedGroupKFold, shuffled"):
+    for name in ("StratifiedGroupKFold", "StratifiedGroupKFold, seeded"):
         for n_groups in (10_000, 100_000):
             yield case(name, MILLION, 20, f", {n_groups:,} groups", n_groups=n_groups)
-    yield Case("Multilabel folds: 100,000 rows", 5, multilabel_race)
+    for name, holdout in (("StratifiedKFold", False), ("StratifiedHoldout", True)):
+        build = partial(multilabel_race, holdout)
+        yield Case(f"{name}: 100,000 rows, multilabel", 5, build)
     for n_rows in (100, 10 * MILLION):
         yield from (case(name, n_rows, NEVER_SLOWER) for name in CONTESTS)

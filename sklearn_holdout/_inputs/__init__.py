@@ -10,7 +10,15 @@ from .rows import as_column, check_length, count_rows, take_rows
 from .scalars import check_choice, check_count, check_flag, check_share
 from .seeds import Seed, as_random_state
 from .sizes import check_size, check_span, count_part_rows, share_of_rows
-from .strata import Indicators, Ranks, Strata, classes_of, encode_strata
+from .strata import (
+    Indicators,
+    Ranks,
+    Strata,
+    class_names,
+    count_classes,
+    encode_strata,
+    named_strata,
+)
 from .times import encode_times, find_times
 from .weights import check_weights
 
@@ -37,8 +45,9 @@ __all__ = [
     "check_size",
     "check_span",
     "check_weights",
-    "classes_of",
+    "class_names",
     "cost_matrix",
+    "count_classes",
     "count_part_rows",
     "count_rows",
     "encode_labels",
@@ -47,6 +56,7 @@ __all__ = [
     "factorize",
     "find_times",
     "hash_weights",
+    "named_strata",
     "share_of_rows",
     "take_rows",
 ]

@@ -38,11 +38,26 @@ class Indicators(NamedTuple):
 Strata: TypeAlias = Labels | Ranks | Indicators
 
 
-def classes_of(strata: Strata | None) -> Labels | None:
-    """Return each row's one class, if these strata give it one."""
-    if isinstance(strata, Ranks):
-        return strata.classes
-    return strata if isinstance(strata, Labels) else None
+def named_strata(strata: Strata | None) -> Labels | Indicators | None:
+    """Return the classes or labels among these strata, leaving out what is ranked."""
+    return strata.classes if isinstance(strata, Ranks) else strata
+
+
+def class_names(classes: Labels | Indicators) -> np.ndarray:
+    """Return the sorted classes, or the columns of a multilabel target."""
+    return classes.values if isinstance(classes, Labels) else classes.names
+
+
+def count_classes(
+    classes: Labels | Indicators, rows: IntArray | None = None
+) -> IntArray:
+    """Count the rows of each class or label, among all rows or among these."""
+    if isinstance(classes, Labels):
+        codes = classes.codes if rows is None else classes.codes[rows]
+        return np.bincount(codes, minlength=len(classes.values))
+    if rows is None:
+        return classes.matrix.sum(axis=0)
+    return np.bincount(rows, minlength=classes.matrix.shape[0]) @ classes.matrix
 
 
 def encode_strata(

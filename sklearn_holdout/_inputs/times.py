@@ -12,7 +12,7 @@ from .labels import find_distinct
 from .messages import brief, brief_list
 from .rows import as_column, library_of
 
-_DATE_INDEXES = ("date", "datetime", "period")
+_ISO_DAY_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z-]+)?")
 
 
 def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
@@ -54,19 +54,26 @@ def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
         return found
     if not hasattr(X, "index") or library_of(X) != "pandas":
         return None
-    levels = map(X.index.get_level_values, range(X.index.nlevels))
-    dated = [level for level in levels if _holds_dates(level)]
+    levels = getattr(X.index, "levels", [X.index])
+    dated = [number for number, level in enumerate(levels) if _holds_dates(level)]
     if len(dated) > 1:
         raise ValueError(
-            "The index of X must have one level of dates; got "
-            f"{brief_list([level.name for level in dated])}. Pass one as times=."
+            "The index of X must have only one level of dates; got "
+            f"{brief_list([levels[number].name for number in dated])}. Pass one as "
+            "times=."
         )
-    return encode_times(dated[0], "The index of X", n_rows) if dated else None
+    if not dated:
+        return None
+    return encode_times(X.index.get_level_values(dated[0]), "The index of X", n_rows)
 
 
 def _holds_dates(index: Any) -> bool:
-    values = getattr(index, "categories", index)
-    return values.dtype.kind == "M" or values.inferred_type in _DATE_INDEXES
+    if index.dtype.kind == "M" or _is_period(index):
+        return True
+    first = index[0] if len(index) else None
+    if isinstance(first, str):
+        return _ISO_DAY_OR_TIME.fullmatch(first) is not None
+    return isinstance(first, date) or hasattr(first, "to_timestamp")
 
 
 def _is_period(values: Any) -> bool:

@@ -23,7 +23,8 @@ class Bands:
     """Shares of the rows in each bin, so that a million rows draw as fast as ten.
 
     ``sides`` is ``[split][train, test, both][bin]``, ``classes`` is ``[class][bin]``,
-    and ``group_parity`` flips between 0 and 1 where a bin starts in another group.
+    and ``group_parity`` flips between 0 and 1 at each change of group. It is None
+    if the group changes more often than bins can show.
     """
 
     edges: IntArray

@@ -11,6 +11,8 @@ from .._inputs import (
     Labels,
     Strata,
     brief_list,
+    class_names,
+    count_classes,
 )
 from .leaks import future_rows, shared_groups, shared_rows
 from .split_bands import BandCollector
@@ -36,8 +38,9 @@ class SplitAudit:
     ) -> None:
         self._n_rows, self._groups, self._times = n_rows, groups, times
         self._target = strata if isinstance(strata, Labels | Indicators) else None
-        # The second field of either kind names its classes.
-        self._classes = np.empty(0) if self._target is None else self._target[1]
+        self._classes = (
+            np.empty(0) if self._target is None else class_names(self._target)
+        )
         self._occurs = self._count_classes(np.arange(n_rows)) > 0
         self._bands = BandCollector(n_rows, groups, times)
         self._tallies: list[list[tuple[Any, ...]]] = []
@@ -110,11 +113,9 @@ class SplitAudit:
         return len(rows), self._count_classes(rows), n_groups, span
 
     def _count_classes(self, rows: IntArray) -> IntArray:
-        if isinstance(target := self._target, Labels):
-            return np.bincount(target.codes[rows], minlength=len(target.values))
-        if target is None:
+        if self._target is None:
             return np.empty(0, dtype=np.intp)
-        return np.bincount(rows, minlength=self._n_rows) @ target.matrix
+        return count_classes(self._target, rows)
 
 
 def _times_at(ranks: IntArray, times: np.ndarray) -> np.ndarray:

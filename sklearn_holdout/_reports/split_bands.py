@@ -5,7 +5,7 @@ import numpy as np
 from .._inputs import FloatArray, IntArray, Labels
 from .._render import Bands
 
-_MOST_BINS = 400
+_BINS = 400
 _MOST_SPLITS = 25
 _MOST_CLASSES = 100
 _TICKS = 5
@@ -20,7 +20,8 @@ class BandCollector:
         self._groups, self._times = groups, times
         key = times or groups
         self._order = key.codes.argsort(kind="stable") if key else np.arange(n_rows)
-        n_bins = min(n_rows, _MOST_BINS)
+        # Bins of one row and of two, side by side, would draw a false pattern.
+        n_bins = n_rows if n_rows < 2 * _BINS else _BINS
         self._edges = np.arange(n_bins + 1) * n_rows // n_bins
         self._bins = np.empty(n_rows, dtype=np.intp)
         self._bins[self._order] = np.arange(n_bins).repeat(np.diff(self._edges))
@@ -40,8 +41,10 @@ class BandCollector:
         if labels is not None and len(labels.values) <= _MOST_CLASSES:
             classes = self._shares(labels.codes, len(labels.values))
         if self._groups is not None:
-            firsts = self._groups.codes[self._order[self._edges[:-1]]]
-            parity = (np.diff(firsts, prepend=firsts[0]) != 0).cumsum() % 2
+            codes = self._groups.codes[self._order]
+            stretches = (np.diff(codes, prepend=codes[0]) != 0).cumsum()
+            if stretches[-1] < len(self._edges) - 1:
+                parity = stretches[self._edges[:-1]] % 2
         n_rows = len(self._bins)
         places = np.unique(np.arange(_TICKS) * n_rows // (_TICKS - 1))
         if self._times is None:

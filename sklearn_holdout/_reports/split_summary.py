@@ -70,6 +70,9 @@ class SplitSummary(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the first 25 splits along the rows, above the classes and groups.
 
+        Beyond 800 rows, each thin column stands for several rows and is filled in
+        proportion. Groups too fine to see, and over 100 classes, get no band.
+
         Parameters
         ----------
         ax : matplotlib Axes, default=None

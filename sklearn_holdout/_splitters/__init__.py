@@ -1,7 +1,7 @@
 """Which rows go where."""
 
-from .allocation import MissingClassWarning as MissingClassWarning
 from .base import RandomSplitter as RandomSplitter
+from .coverage import MissingClassWarning as MissingClassWarning
 from .defaults import default_splitter as default_splitter
 from .functions import train_test_split, train_val_test_split
 from .holdout import GroupHoldout, Holdout, StratifiedGroupHoldout, StratifiedHoldout

@@ -1,6 +1,5 @@
 """Choosing how to divide the rows, given the strata and the groups."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
@@ -14,11 +13,14 @@ from .._inputs import (
     Ranks,
     Strata,
     brief_list,
-    classes_of,
+    class_names,
+    count_classes,
+    named_strata,
 )
 from .by_class import ClassRows
 from .by_item import GroupRows, MultilabelRows
 from .by_rank import spread_ranks
+from .coverage import check_folds, check_parts
 from .rows import (
     Split,
     Stream,
@@ -27,10 +29,6 @@ from .rows import (
     splits_of_folds,
     splits_of_stretches,
 )
-
-
-class MissingClassWarning(UserWarning):
-    """Some side of a split has no row of a class."""
 
 
 def draw_folds(
@@ -59,20 +57,22 @@ def draw_folds(
 def _fold_assigner(
     sizes: list[int], strata: Strata | None, groups: Labels | None
 ) -> Callable[[Stream], IntArray]:
-    classes, ranks = classes_of(strata), strata if isinstance(strata, Ranks) else None
+    n_folds = len(sizes)
     if groups is not None:
         by_group = GroupRows(groups, strata, holdout=False)
-        if classes is not None:
-            _check_holders(classes, by_group.count_holders(), "groups", len(sizes))
-        return partial(by_group.folds, len(sizes))
-    if classes is not None:
-        by_class = ClassRows(classes, ranks)
-        _check_holders(classes, by_class.counts, "rows", len(sizes))
-        return partial(by_class.folds, len(sizes))
+        if (named := named_strata(strata)) is not None:
+            check_folds(named, by_group.count_holders(), "groups", n_folds)
+        return partial(by_group.folds, n_folds)
+    ranks = strata if isinstance(strata, Ranks) else None
+    if isinstance(named := named_strata(strata), Labels):
+        by_class = ClassRows(named, ranks)
+        check_folds(named, by_class.counts, "rows", n_folds)
+        return partial(by_class.folds, n_folds)
+    if named is not None:
+        check_folds(named, count_classes(named), "rows", n_folds)
+        return partial(MultilabelRows(named).parts, sizes, None)
     if ranks is not None:
         return partial(spread_ranks, ranks, sizes)
-    if isinstance(strata, Indicators):
-        return partial(MultilabelRows(strata).parts, sizes, None)
     return partial(_shuffled_folds, sizes)
 
 
@@ -99,11 +99,11 @@ def draw_holdouts(
     for repeat, rng in enumerate(streams):
         part_of_row = assign(rng)
         parts = [(part_of_row == part).nonzero()[0] for part in range(len(sizes))]
-        # Without groups, a part with room for every class is sure to hold them.
-        if (classes := classes_of(strata)) is not None and (
-            groups is not None or (repeat == 0 and min(sizes) < len(classes.values))
-        ):
-            _check_classes(classes, parts)
+        if (named := named_strata(strata)) is not None:
+            # With one class to a row and no groups, only a lack of room loses a class.
+            by_class = groups is None and isinstance(named, Labels)
+            if not by_class or (repeat == 0 and min(sizes) < len(class_names(named))):
+                check_parts(named, parts)
         if rng is not None and groups is None:
             for rows in parts:
                 rng.shuffle(rows)
@@ -139,34 +139,3 @@ def _part_assigner(
     if strata.classes is not None:
         return partial(ClassRows(strata.classes, strata).parts, sizes)
     return partial(spread_ranks, strata, with_unused)
-
-
-def _check_holders(labels: Labels, holders: IntArray, unit: str, n_folds: int) -> None:
-    if len(rare := labels.values[holders < n_folds]):
-        _warn(
-            f"Some test folds lack classes that have fewer {unit} than n_splits="
-            f"{n_folds}: {brief_list(rare)}. Use fewer folds, or merge classes."
-        )
-
-
-def _check_classes(labels: Labels, parts: list[IntArray]) -> None:
-    """Object to each class that a part lacks though it has the rows to be there."""
-    counts = np.bincount(labels.codes)
-    by_priority = {"train": parts[0], "test": parts[-1], "validation": parts[1]}
-    for needs, (name, rows) in enumerate(list(by_priority.items())[: len(parts)], 1):
-        held = np.bincount(labels.codes[rows], minlength=len(counts))
-        if not len(lacking := labels.values[(held == 0) & (counts >= needs)]):
-            continue
-        if name == "train":
-            raise ValueError(
-                "Holding out whole groups leaves train without the classes "
-                f"{brief_list(lacking)}. Merge classes, or do not stratify."
-            )
-        _warn(
-            f"The {name} set of {len(rows):,} rows cannot hold every class: it lacks "
-            f"{brief_list(lacking)}. Make it larger, or merge rare classes."
-        )
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, MissingClassWarning, stacklevel=4)

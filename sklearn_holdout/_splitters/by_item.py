@@ -1,11 +1,13 @@
 """Dividing items that cannot be cut: groups, and rows with several labels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from .._inputs import Indicators, IntArray, Labels, Strata, classes_of
+from .._inputs import Indicators, IntArray, Labels, Strata, class_names, named_strata
 from .exchange import improve
+from .exhaustive import try_every_division
 from .goal import HELD_OUT, TRAIN, UNUSED, Goal
 from .placement import Placement, deal, place
 from .profiles import Profiles, count_by_group
@@ -22,17 +24,19 @@ class GroupRows:
         self._codes, n_groups = groups.codes, len(groups.values)
         self._appearance = order_of_appearance(groups.codes, n_groups)
         self._stratified = strata is not None
-        classes = strata if isinstance(strata, Indicators) else classes_of(strata)
+        classes = named_strata(strata)
+        self._n_classes = 0 if classes is None else len(class_names(classes))
+        counts = (
+            None if strata is None else count_by_group(groups.codes, n_groups, strata)
+        )
+        self._class_counts: Any = counts
         self._profiles = Profiles(
-            np.bincount(groups.codes),
-            None if strata is None else count_by_group(groups.codes, n_groups, strata),
-            0 if classes is None else len(classes[1]),
-            firm_sizes=holdout,
+            np.bincount(groups.codes), counts, self._n_classes, firm_sizes=holdout
         )
 
     def count_holders(self) -> IntArray:
         """Count the groups that have rows of each class."""
-        return self._profiles.n_holders[self._profiles.is_class]
+        return (self._class_counts > 0).sum(axis=0)[: self._n_classes]
 
     def folds(self, n_folds: int, rng: Stream) -> IntArray:
         """Return each row's fold."""
@@ -99,6 +103,7 @@ def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> In
         ledger = improve(placement, profiles, goal, rng)
         if begin is place or ledger.is_met() or ledger.is_within(_WELL_DEALT):
             break
+    try_every_division(placement, profiles, ledger, rng)
     parts = np.empty(len(items), dtype=code_type(len(goal.sizes)))
     parts[placement.items] = placement.parts
     return parts

@@ -169,9 +169,15 @@ def _split(
 def _parts_in_time(timeline: Timeline, sizes: dict[str, Any]) -> list[IntArray]:
     """Lay the parts back from the last time, and any before the unsized one forward."""
     spans = {k: None if v is None else check_span(v, k) for k, v in sizes.items()}
-    all_shares = all(isinstance(span, float) for span in spans.values())
-    if all_shares and sum(count_part_rows(spans, timeline.n_rows)) == timeline.n_rows:
-        spans["train_size"] = None
+    if timeline.n_times < len(sizes):
+        raise ValueError(
+            f"{len(sizes)} parts need at least {len(sizes)} distinct times; got "
+            f"{timeline.n_times}."
+        )
+    if all(isinstance(span, float | None) for span in spans.values()):
+        takes_all = sum(count_part_rows(spans, timeline.n_rows)) == timeline.n_rows
+        if takes_all and None not in spans.values():
+            spans["train_size"] = None
     names = list(spans)
     edges = [timeline.n_times]
     while names and edges[0] > 0 and (span := spans[names[-1]]) is not None:

@@ -50,7 +50,8 @@ def deal(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> Placem
 def place(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> Placement:
     """Divide the items in proportion to the goal's sizes. Their order settles ties."""
     items, kinds, weights = _heaviest_first(profiles, items, rng)
-    shares, parts = goal.sizes, np.zeros(len(items), dtype=np.intp)
+    shares = goal.sizes
+    parts: IntArray = np.zeros(len(items), dtype=np.intp)
     placed = np.zeros(len(items), dtype=bool)
     # The only holder of a class must train, and train is part 0.
     if goal.roles[0] == TRAIN and profiles.is_class.any():

@@ -65,8 +65,9 @@ class TimeSeriesSplit(BaseCrossValidator):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            The data. A pandas date or period index gives the times if no argument
-            does. Failing that too, the rows are taken to be in time order.
+            The data. Dates or periods in a pandas index, or in one of its levels, are
+            the times if no argument gives any. Failing that too, the rows are taken
+            to be in time order.
         y : array-like of shape (n_samples,), default=None
             Ignored.
         groups : array-like of shape (n_samples,), default=None

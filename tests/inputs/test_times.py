@@ -1,4 +1,5 @@
 from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ DATES = pd.to_datetime(TEXT)
         pl.Series(TEXT),
         pl.Series(TEXT).str.to_date(),
         pl.Series(TEXT).str.to_datetime(time_zone="Asia/Tokyo"),
+        pl.Series(TEXT).str.to_datetime(time_zone="Asia/Tokyo").to_frame(),
     ],
 )
 def test_every_kind_of_date_reads_alike(times):
@@ -39,6 +41,7 @@ def test_every_kind_of_date_reads_alike(times):
     "times",
     [
         [10, 9.5],
+        [datetime(2024, 10, 27, 2, 30, tzinfo=ZoneInfo("CET"), fold=n) for n in (1, 0)],
         [timedelta(2), timedelta(hours=30)],
         ["2024-01-01T09:00+00:00", "2024-01-01T10:00+02:00"],
         ["2024-01-01T00:00:00.000000002", "2024-01-01T00:00:00.000000001"],
@@ -57,6 +60,7 @@ def test_times_are_ranked_by_the_instant(times):
         (["2024-01-01", "Jan 2, 2024"], "got 'Jan 2, 2024'"),
         (["2024-13"], "got '2024-13'"),
         (["2024-01-01T09:00Z", "2024-01-01"], "all have a time zone"),
+        ([date(2024, 1, 1), timedelta(1)], "all dates or all durations"),
         ([True, False], "dates or numbers"),
         (pd.to_datetime(["2024-01-01", None], utc=True), "the first in row 1"),
     ],

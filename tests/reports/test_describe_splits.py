@@ -181,3 +181,10 @@ def test_a_summary_of_many_rows_keeps_none_of_them():
 def test_what_cannot_be_audited_is_refused(cv, X, message):
     with pytest.raises((TypeError, ValueError), match=message):
         describe_splits(cv, X)
+
+
+@pytest.mark.parametrize(("n_groups", "drawn"), [(50, True), (1000, False)])
+def test_groups_too_fine_to_see_get_no_band(n_groups, drawn):
+    groups = np.arange(5000) % n_groups
+    ax = describe_splits(2, groups, groups=groups).plot()
+    assert (ax.get_yticklabels()[-1].get_text() == "group") == drawn

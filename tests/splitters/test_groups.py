@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sklearn import model_selection
 
@@ -61,16 +61,24 @@ def test_both_folds_have_every_class():
         assert class_table(y, tests).all()
 
 
-@ignore_missing_classes
-@given(st.integers(0, 10**6), st.integers(3, 8))
-def test_two_folds_lack_as_few_classes_as_any_division_could(seed, n_groups):
+def sparse_table(seed, n_groups):
+    """Draw groups x class counts, in which most groups lack most classes."""
     rng = np.random.RandomState(seed)
     matrix = rng.randint(1, 9, (n_groups, 3)) * (rng.rand(n_groups, 3) < 0.3)
     matrix[np.arange(n_groups), np.arange(n_groups) % 3] += 1
-    sides = np.array(list(itertools.product([0, 1], repeat=n_groups)))[1:-1]
-    fewest = ((sides @ matrix == 0).sum(1) + ((1 - sides) @ matrix == 0).sum(1)).min()
+    return matrix
+
+
+@ignore_missing_classes
+@settings(max_examples=150)
+@given(st.integers(0, 10**6), st.integers(3, 8), st.integers(2, 3))
+def test_folds_lack_as_few_classes_as_any_division_could(seed, n_groups, k):
+    matrix = sparse_table(seed, n_groups)
+    divisions = np.array(list(itertools.product(range(k), repeat=n_groups)))
+    tables = np.stack([(divisions == fold) @ matrix for fold in range(k)], axis=1)
+    fewest = (tables[tables.any(axis=2).all(axis=1)] == 0).sum(axis=(1, 2)).min()
     y, groups = from_matrix(matrix)
-    tests = held_out(StratifiedGroupKFold(2, random_state=seed), y, groups)
+    tests = held_out(StratifiedGroupKFold(k, random_state=seed), y, groups)
     assert (class_table(y, tests) == 0).sum() == fewest
 
 
@@ -86,7 +94,7 @@ def test_large_and_small_groups_are_held_out_about_as_often():
     groups = counts(*range(40, 0, -1))
     tests = held_out(GroupHoldout(n_repeats=200, random_state=0), groups, groups)
     shares = np.bincount(np.concatenate([np.unique(groups[t]) for t in tests])) / 200
-    assert shares.min() > 0.08
+    assert shares == pytest.approx(0.25, abs=0.1)
     assert shares.reshape(4, 10).mean(axis=1) == pytest.approx(0.25, abs=0.04)
 
 
@@ -185,3 +193,63 @@ def test_unshuffled_groups_are_cut_in_order_of_appearance(options, expected):
 def test_unusable_groups_are_refused(kind, groups, message):
     with pytest.raises(ValueError, match=message):
         held_out(kind(), counts(5, 5), groups)
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+@pytest.mark.parametrize("kind", [GroupHoldout, StratifiedGroupHoldout])
+def test_a_few_spare_rows_cost_no_group(kind, shuffle):
+    groups = counts(*[10] * 10)
+    cv = kind(0.29, train_size=0.7, shuffle=shuffle)
+    assert list(map(len, next(cv.split(groups, groups * 0, groups)))) == [70, 30]
+
+
+def test_a_class_in_fewer_groups_than_folds_draws_a_warning():
+    y, groups = from_matrix([[5, 20], [5, 20], *[[5, 0]] * 4])
+    with pytest.warns(UserWarning, match="fewer groups than n_splits=3: 1"):
+        held_out(StratifiedGroupKFold(3), y, groups)
+
+
+def test_a_size_that_no_single_exchange_reaches_is_found():
+    groups = counts(1, 1, 18, 1)
+    tests = held_out(GroupHoldout(11, n_repeats=20, random_state=0), groups, groups)
+    assert {len(test) for test in tests} == {18}
+
+
+@ignore_missing_classes
+@settings(max_examples=150)
+@given(st.integers(0, 10**6), st.integers(3, 9), st.sampled_from([0.125, 0.25, 0.5]))
+def test_a_holdout_meets_its_priorities_as_any_division_could(seed, n_groups, share):
+    matrix = sparse_table(seed, n_groups)
+    y, groups = from_matrix(matrix)
+    tests = np.array(list(itertools.product([0, 1], repeat=n_groups)))[1:-1] @ matrix
+    tests = tests[(matrix.sum(axis=0) > tests).all(axis=1)]
+    cv = StratifiedGroupHoldout(share, random_state=seed)
+    assume(len(y) > n_groups)
+    if not len(tests):
+        with pytest.raises(ValueError, match="leaves train without"):
+            held_out(cv, y, groups)
+        return
+
+    def faults(test):
+        size_error = abs(test.sum() - np.ceil(share * len(y)))
+        return max(size_error, (len(y) - 1) // n_groups), (test == 0).sum()
+
+    train, test = class_table(y, next(cv.split(y, y, groups)))
+    assert train.all()
+    assert faults(test) == min(map(faults, tests))
+
+
+@ignore_missing_classes
+def test_groups_that_alone_hold_a_class_all_train_at_the_size_asked():
+    groups = counts(*[3] * 1000)
+    y = np.where(groups < 700, groups + 1, 0)
+    (test,) = held_out(StratifiedGroupHoldout(random_state=0), y, groups)
+    assert (len(test), y[test].any()) == (750, False)
+
+
+def test_a_rare_class_beside_a_continuous_column_reaches_every_fold():
+    groups = counts(*[4] * 200)
+    strata = pd.DataFrame({"rare": groups < 5, "age": np.sin(groups)})
+    for seed in range(5):
+        tests = held_out(StratifiedGroupKFold(random_state=seed), strata, groups)
+        assert [strata["rare"][test].sum() for test in tests] == [4] * 5

@@ -246,3 +246,41 @@ def test_no_message_is_long():
 def test_impossible_folds_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         list(KFold(**options).split(range(10)))
+
+
+def test_labels_keep_their_promises_beside_a_continuous_column():
+    y = counts(94, 5, 1)
+    strata = pd.DataFrame({"y": y, "age": np.random.RandomState(0).rand(100)})
+    cv = StratifiedHoldout(0.1, n_repeats=30, random_state=0)
+    assert (class_table(y, held_out(cv, strata)) == [9, 1, 0]).all()
+    with pytest.warns(UserWarning, match="fewer rows than n_splits=5: 2"):
+        tests = held_out(StratifiedKFold(n_repeats=10, random_state=0), strata)
+    assert (class_table(y, tests)[:, 1] == 1).all()
+
+
+def test_neighbours_with_one_value_can_share_a_fold():
+    y = np.r_[[0] * 40, np.linspace(0.5, 9, 10)]
+    tests = held_out(StratifiedKFold(n_repeats=200, random_state=0), y)
+    together = sum(0 in test and 1 in test for test in tests)
+    assert together / 200 == pytest.approx(7 / 39, abs=0.08)
+
+
+def test_dates_as_strata_are_ranked_in_any_container():
+    days = pd.date_range("2024-01-01", periods=40)[np.arange(40) * 7 % 40]
+    cv = StratifiedHoldout(random_state=0)
+    for same in (list(days.date), days.tz_localize("UTC")):
+        np.testing.assert_equal(held_out(cv, same), held_out(cv, days))
+
+
+def test_a_label_that_no_row_has_changes_nothing():
+    y = np.random.RandomState(0).rand(60, 4) < 0.4
+    cv = StratifiedHoldout(random_state=0)
+    np.testing.assert_equal(held_out(cv, np.c_[y, [0] * 60]), held_out(cv, y))
+
+
+def test_labels_that_some_side_must_lack_are_named():
+    y = pd.DataFrame(np.eye(3)[counts(9, 9, 2)], columns=["a", "b", "rare"])
+    with pytest.warns(UserWarning, match="fewer rows than n_splits=5: 'rare'"):
+        held_out(StratifiedKFold(), y)
+    with pytest.warns(UserWarning, match="test set of 2 rows .* lacks 'rare'"):
+        held_out(StratifiedHoldout(2, random_state=0), y)

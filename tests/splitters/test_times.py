@@ -1,11 +1,12 @@
 """Splits in time."""
 
+import re
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sklearn_holdout import TimeSeriesSplit, train_test_split, train_val_test_split
@@ -14,6 +15,7 @@ from tests.datasets import load_table
 from .helpers import counts, listed
 
 START = np.datetime64("2024-01-01")
+DAYS = pd.date_range("2024-01-01", periods=6)
 
 
 def offsets(cv, days):
@@ -46,6 +48,10 @@ def test_a_panel_ordered_by_city_never_trains_on_the_future_even_inside():
         pd.date_range("2024-01-01", periods=6),
         pd.date_range("2024-01-01", periods=6, tz="Asia/Tokyo"),
         pd.period_range("2024-01", periods=6, freq="M"),
+        pd.Index(DAYS.date),
+        DAYS.astype(str),
+        pd.CategoricalIndex(DAYS),
+        pd.MultiIndex.from_product([["Abilene"], DAYS]),
     ],
 )
 def test_a_descending_date_index_gives_the_times(index):
@@ -193,3 +199,40 @@ def test_validation_lies_between_train_and_test(options):
 def test_impossible_time_holdouts_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         train_test_split(range(4), times=[1, 1, 2, 2], **options)
+
+
+def test_an_index_without_dates_leaves_the_rows_in_order():
+    frame = pd.DataFrame({"x": 0}, index=["2024-01-02 b", "2024-01-01 a"])
+    assert listed(TimeSeriesSplit(1).split(frame)) == [([0], [1])]
+
+
+def test_an_index_with_two_levels_of_dates_is_refused():
+    index = pd.MultiIndex.from_arrays([DAYS, DAYS[::-1]], names=["sent", "due"])
+    with pytest.raises(ValueError, match="got 'sent', 'due'"):
+        TimeSeriesSplit().split(pd.Series(0, index))
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.integers(0, 40), min_size=1, max_size=30),
+    st.tuples(*[st.sampled_from([None, 0.1, 0.3, 0.6, 1, 3, "2D", "1M"])] * 3),
+)
+def test_any_sizes_give_parts_in_order_or_a_refusal(days, sizes):
+    times = START + np.array(days)
+    options = dict(zip(["train_size", "val_size", "test_size"], sizes, strict=True))
+    refusal = None
+    try:
+        train, val, test = train_val_test_split(times, times=times, **options)
+    except ValueError as error:
+        refusal = str(error)
+    if refusal:
+        assert re.search("too few|need at least|Only one|Ask for|leaves no", refusal)
+        return
+    assert train.max() < val.min() <= val.max() < test.min()
+    assert test.max() == times.max()
+    assert None not in sizes or len(train) + len(val) + len(test) == len(days)
+
+
+def test_shares_that_add_up_to_too_much_are_refused_with_times_too():
+    with pytest.raises(ValueError, match="Ask for at most 9"):
+        train_val_test_split(range(10), times=range(10), val_size=0.6, test_size=0.6)
