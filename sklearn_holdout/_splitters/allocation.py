@@ -42,6 +42,8 @@ def draw_folds(
     count, unit = (n_rows, "rows") if groups is None else (len(groups.values), "groups")
     if n_folds > count:
         remedy = f"Use at most {count:,}." if count > 1 else f"Pass at least 2 {unit}."
+        if n_rows == 1:  # scikit-learn's estimator checks look for these words.
+            remedy = f"There is only one sample. {remedy}"
         raise ValueError(
             f"n_splits={n_folds} is more than the number of {unit}, {count:,}. {remedy}"
         )
