@@ -113,16 +113,13 @@ def grouped_cases():
             yield name, truth, partial(draw, draw_once)
 
 
-def measure(title, name, truth, draw):
-    """Return a row for each seed: three errors in points, and whether ends held."""
-    rows = []
-    for seed in range(N_SEEDS):
-        rng = np.random.RandomState([zlib.crc32(f"{title}: {name}".encode()), seed])
-        X, y, groups = draw(rng)
-        bound = estimate_bayes_error(X, y, groups=groups, random_state=seed)
-        errors = np.array([bound.value, *lower_bounds(X, y, rng)]) - truth
-        rows.append([*100 * abs(errors), truth <= bound.high, bound.low <= truth])
-    return np.array(rows)
+def measure(title, name, truth, draw, seed):
+    """Return three errors in points, and whether each end of the interval held."""
+    rng = np.random.RandomState([zlib.crc32(f"{title}: {name}".encode()), seed])
+    X, y, groups = draw(rng)
+    bound = estimate_bayes_error(X, y, groups=groups, random_state=seed)
+    errors = np.array([bound.value, *lower_bounds(X, y, rng)]) - truth
+    return [*100 * abs(errors), truth <= bound.high, bound.low <= truth]
 
 
 def show(label, rows):
@@ -131,8 +128,8 @@ def show(label, rows):
     print(f"{label:<30}{errors}{held}", flush=True)
 
 
-def main():
-    families = {
+def families():
+    return {
         "named": named_cases(N_ROWS),
         "named, noise and scales": named_cases(N_ROWS, n_noise=20),
         "rugged": posterior_cases(RUGGED),
@@ -141,11 +138,15 @@ def main():
         "named, 200 rows": named_cases(200),
         "200 groups of 10": grouped_cases(),
     }
+
+
+def main():
     print("Mean absolute error in points, and runs in which each end held")
     print(f"{'ours':>42}{'Cover-Hart':>12}{'tree':>12}{'high':>10}{'low':>10}")
-    for title, cases in families.items():
+    for title, cases in families().items():
         results = []
         for name, truth, draw in cases:
-            results.append(measure(title, name, truth, draw))
+            runs = [measure(title, name, truth, draw, s) for s in range(N_SEEDS)]
+            results.append(np.array(runs))
             show(f"  {name} ({truth:.1%})", results[-1])
         show(title, np.vstack(results))

@@ -6,7 +6,6 @@ from sklearn.discriminant_analysis import (
     LinearDiscriminantAnalysis,
     QuadraticDiscriminantAnalysis,
 )
-from sklearn.naive_bayes import BernoulliNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -19,7 +18,7 @@ GOOD_MODELS = {
     "threenorm, SVC": (problems.threenorm(), SVC()),
     "waveform, LDA": (problems.waveform(), LinearDiscriminantAnalysis()),
     "ripley, 51 neighbours": (problems.ripley(), KNeighborsClassifier(51)),
-    "led, naive Bayes": (problems.led(), BernoulliNB()),
+    "led, LDA": (problems.led(), LinearDiscriminantAnalysis()),
     "I-4I, QDA": (problems.fukunaga("I-4I"), QuadraticDiscriminantAnalysis()),
 }
 NEIGHBOURS = (1, 3, 5, 9, 15, 25, 41, 67, 109, 177)

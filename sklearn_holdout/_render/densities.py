@@ -68,9 +68,9 @@ def draw_line(
         at = (edges[0], bottom + _STRIP * top / 2)
         offset: Any = {"xytext": (-4, 0), "textcoords": "offset points"}
         ax.annotate(name, at, ha="right", va="center", fontsize="small", **offset)
-        # A great many boundaries would hide the curves.
-        reach = top * 1.05 if len(starts) <= 12 else bottom + _STRIP * top
-        ax.vlines(ends[1:-1], bottom, reach, **_rule_style(index))
+        # A great many boundaries would hide the curves and the strip.
+        if len(starts) <= 12:
+            ax.vlines(ends[1:-1], bottom, top * 1.05, **_rule_style(index))
     ax.set(xlim=edges[[0, -1]], ylim=(bottom - _STRIP * top / 2, top * 1.1))
     ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top * 1.1])
     ax.set_xlabel(literal(axis.name))
@@ -120,11 +120,23 @@ def draw_plane(
     for index, codes in enumerate(rules.values()):
         # Each boundary is drawn once, or two dashed lines would fill each other's gaps.
         for code in np.unique(codes[codes >= 0])[:-1]:
-            region = np.ma.masked_where(codes[cells] < code, codes[cells] == code)
-            ax.contour(x, y, region.astype(float), [0.5], **_rule_style(index))
+            region = _smooth_region(codes[cells], code, axes)
+            ax.contour(x, y, region, [0.5], **_rule_style(index))
     ax.set(xlabel=literal(axes[0].name), ylabel=literal(axes[1].name))
     _name_things(ax, classes, np.array(peaks), rules, axes)
     return ax
+
+
+def _smooth_region(codes: IntArray, code: int, axes: Sequence[Axis]) -> FloatArray:
+    """Return a class's local share beside later ones, whose contour has no stairs."""
+    from scipy.ndimage import gaussian_filter
+
+    widths = [0 if axis.is_discrete else 1 for axis in reversed(axes)]
+    own, both = (
+        gaussian_filter(mask.astype(float), widths)
+        for mask in (codes == code, codes >= code)
+    )
+    return np.ma.masked_where(codes < code, own / np.maximum(both, 1e-9))
 
 
 def _refine(axis: Axis) -> tuple[FloatArray, IntArray]:
