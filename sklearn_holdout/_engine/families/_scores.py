@@ -1,18 +1,44 @@
 """From a classifier's scores and their errors to its responses."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ..._inputs import BoolArray, FloatArray, IntArray
 from ..family import TOLERANCE, Answer, NotCovered, Task
 from ._moments import splits_with
 
 
+# The models round probabilities near 0 and 1 in their own ways. The log loss and the
+# ties of a ranking depend on that, so each way is followed.
+def by_softmax(values: FloatArray) -> FloatArray:
+    if len(values) > 2:
+        return special.softmax(values, axis=0)
+    second = special.expit(values[1] - values[0])
+    return np.stack([1 - second, second])
+
+
+def by_log_odds(values: FloatArray) -> FloatArray:
+    return np.exp(special.log_softmax(values, axis=0))
+
+
+def by_evidence(values: FloatArray) -> FloatArray:
+    """For log joint likelihoods with all their constants, whose size sets the rounding."""
+    return np.exp(values - special.logsumexp(values, axis=0))
+
+
 class Scores:
     """Turns log posteriors, known up to a constant, into responses as they come."""
 
-    def __init__(self, task: Task, methods: frozenset[str] | None = None) -> None:
+    def __init__(
+        self,
+        task: Task,
+        probabilities: Callable[[FloatArray], FloatArray] = by_softmax,
+        methods: frozenset[str] | None = None,
+    ) -> None:
+        self._probabilities = probabilities
         self._folds = task.folds
         self.methods = task.methods if methods is None else methods
         n_tests, n_classes = len(task.folds.test_rows), task.n_classes
@@ -41,16 +67,15 @@ class Scores:
         errors = np.broadcast_to(errors, values.shape).reshape(len(values), -1)
         values = values.reshape(errors.shape)
         best = values.argmax(axis=0), np.arange(values.shape[1])
-        gaps, slack = values - values[best], errors + errors[best]
-        reach = gaps + slack
+        slack = errors + errors[best]
+        reach = values - values[best] + slack
         is_sure = np.isfinite(reach.sum(axis=0))
         reach[best] = -np.inf
         if "predict" in self.methods:
             self._responses["predict"][where] = best[0]
             is_sure &= reach.max(axis=0) < 0
         if "predict_proba" in self.methods:
-            odds = np.exp(gaps)
-            self._responses["predict_proba"][where] = (odds / odds.sum(axis=0)).T
+            self._responses["predict_proba"][where] = self._probabilities(values).T
             is_sure &= (np.exp(reach) * np.minimum(slack, 1)).sum(axis=0) <= TOLERANCE
         if "decision_function" in self.methods:
             is_binary = len(values) == 2

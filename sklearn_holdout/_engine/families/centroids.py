@@ -13,6 +13,7 @@ from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_sa
 from ._moments import EPSILON, LEAST_REMAINDER
 from ._scores import (
     Scores,
+    by_log_odds,
     distance_errors,
     fixed_priors,
     is_sequence_or_none,
@@ -80,7 +81,10 @@ def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
     if real_methods or fixed is None or not _is_uniform(fixed[None], 0.5).item():
         columns.require_exact_constants()
     pairs = [
-        (Scores(task, task.methods - real_methods), Scores(task, real_methods))
+        [
+            Scores(task, by_log_odds, m)
+            for m in (task.methods - real_methods, real_methods)
+        ]
         for _ in models
     ]
     for batch in batches(task.folds, classes.means.size, len(within) + task.n_classes):

@@ -12,6 +12,7 @@ from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_sa
 from ._moments import EPSILON
 from ._scores import (
     Scores,
+    by_evidence,
     distance_errors,
     fixed_priors,
     is_sequence_or_none,
@@ -27,12 +28,15 @@ def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
     columns = Columns(task)
     classes = Classes.of(columns.centred, task)
     priors = fixed_priors(models[0].priors, task)
-    all_scores = [Scores(task) for _ in models]
+    all_scores = [Scores(task, by_evidence) for _ in models]
     for batch in batches(task.folds, classes.means.size, task.X.shape[1]):
         train = classes.train(batch)
         train.sizes[train.sizes < _LEAST_WEIGHT] = np.nan
         log_priors = np.log(train_priors(priors, train.sizes)).T[..., None]
         X, unit = columns.centred[batch.tested], _smoothing_unit(task, columns, batch)
+        if "predict_proba" in task.methods:
+            factors = columns.squared_scales(batch) / (2 * np.pi)
+            log_priors = log_priors + np.log(factors).sum(axis=1, keepdims=True) / 2
         for model, scores in zip(models, all_scores, strict=True):
             smoothing = model.var_smoothing * unit
             values, errors = _log_densities(task, columns, classes, train, X, smoothing)

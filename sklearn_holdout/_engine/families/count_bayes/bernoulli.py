@@ -8,15 +8,16 @@ from scipy import sparse
 
 from ...._inputs import FloatArray
 from ...family import Answer, NotCovered, Task
+from .._batches import SMALL_TABLE
 from .._moments import EPSILON, row_blocks
-from .._scores import Scores
+from .._scores import Scores, by_evidence
 from .counts import Counts, difference, weigh, with_each_entry_once
 from .thresholds import MovingThresholds
 
 
 def solve(models: Sequence[Any], task: Task) -> list[Answer]:
     threshold = models[0].binarize
-    candidates = [(float(model.alpha), Scores(task)) for model in models]
+    candidates = [(float(model.alpha), Scores(task, by_evidence)) for model in models]
     if task.scaler.with_mean or (task.scaler.with_std and threshold != 0):
         if threshold is None or sparse.issparse(task.X):
             raise NotCovered("no shortcut for this threshold behind a scaler")
@@ -62,6 +63,8 @@ def _line(
 
 
 def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
+    if counts.sums.size > max(counts.X.size / 2, SMALL_TABLE):
+        raise NotCovered("a fit is mostly logarithms, which each split needs anew")
     for batch in counts.batches():
         sizes, on = counts.train(batch)
         off, log_priors = sizes[..., None] - on, counts.log_priors(sizes)

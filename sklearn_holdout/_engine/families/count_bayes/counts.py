@@ -83,7 +83,7 @@ def weigh(tested: Any, slopes: FloatArray) -> FloatArray:
     The result is an estimate by class, split and row.
     """
     _, n_splits, n_classes, n_columns = slopes.shape
-    stacked = slopes.transpose(1, 3, 0, 2).reshape(n_splits, n_columns, -1)
+    stacked = slopes.transpose(1, 3, 0, 2).reshape(n_splits, n_columns, 2 * n_classes)
     size = tested.shape[0] // n_splits
     if sparse.issparse(tested):
         # Each split gets columns of its own, so that one product serves them all.
@@ -92,7 +92,7 @@ def weigh(tested: Any, slopes: FloatArray) -> FloatArray:
             (tested.data, tested.indices + n_columns * splits, tested.indptr),
             (n_splits * size, n_splits * n_columns),
         )
-        products = apart @ stacked.reshape(n_splits * n_columns, -1)
+        products = apart @ stacked.reshape(-1, 2 * n_classes)
     else:
         products = tested.reshape(n_splits, size, n_columns) @ stacked
     return products.reshape(n_splits, size, 2, n_classes).transpose(2, 3, 0, 1)

@@ -9,7 +9,7 @@ from scipy import sparse
 from ...family import Answer, NotCovered, Task
 from .._batches import Columns
 from .._moments import row_blocks
-from .._scores import Scores
+from .._scores import Scores, by_evidence
 from .counts import Counts, difference, weigh, with_each_entry_once
 
 
@@ -23,7 +23,7 @@ def solve(models: Sequence[Any], task: Task) -> list[Answer]:
     if is_sparse and task.scaler.with_std:
         raise NotCovered("no shortcut for sparse counts behind a scaler")
     counts = Counts(task.X, models[0], task)
-    candidates = [(float(model.alpha), Scores(task)) for model in models]
+    candidates = [(float(model.alpha), Scores(task, by_evidence)) for model in models]
     if task.folds.is_leave_one_out and not task.scaler.with_std:
         _leave_one_out(counts, candidates)
     else:
@@ -44,6 +44,10 @@ def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
             counts.tested(batch),
             counts.log_priors(sizes).mT[..., None],
         )
+        if sparse.issparse(tested):
+            # Only the columns that the tested rows have need logarithms.
+            used = np.flatnonzero(np.bincount(tested.indices))
+            tested, sums, whole = tested[:, used], sums[..., used], whole[..., used]
         for alpha, scores in candidates:
             slopes = difference(
                 counts.log(sums, whole, alpha),

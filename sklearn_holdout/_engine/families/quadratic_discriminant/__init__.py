@@ -22,6 +22,7 @@ from .._moments import row_blocks as row_blocks
 from .._moments import variance_lost as variance_lost
 from .._scores import (
     Scores,
+    by_log_odds,
     fixed_priors,
     is_sequence_or_none,
 )
@@ -50,7 +51,10 @@ def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
 
 def _answer(problem: Problem) -> Answer:
     task, n_columns = problem.task, len(problem.columns.mean)
-    scores, per_split = Scores(task), n_columns**2 + problem.classes.means.size
+    scores, per_split = (
+        Scores(task, by_log_odds),
+        n_columns**2 + problem.classes.means.size,
+    )
     pending = batches(task.folds, per_split, n_columns + task.n_classes)
     if task.folds.is_leave_one_out:
         leave_one_out.score(problem, scores)
