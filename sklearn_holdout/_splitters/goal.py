@@ -39,8 +39,13 @@ class Ledger(NamedTuple):
     is_class: BoolArray
 
     def is_met(self) -> bool:
-        """Tell whether all loads are under a row from target, and no part lacks."""
-        if np.count_nonzero(np.abs(self.loads - self.targets) >= self.units):
+        """Tell whether all loads are their targets, rounded, and no part lacks."""
+        errors = np.abs(self.loads - self.targets)
+        too_far = self.units
+        if self.goal.size_slack == 0 and len(errors) == 2:
+            # Single rows in two parts can round to the nearest, not just up or down.
+            too_far = (self.units + 1) // 2 + 1
+        if np.count_nonzero(errors >= too_far):
             return False
         return bool(self.loads[self.goal.roles != UNUSED].all())
 

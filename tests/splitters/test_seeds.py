@@ -84,7 +84,7 @@ def test_seed_zero_tests_these_rows(name, target, rows):
         ("GroupKFold", "labels", 995623152894, 998873565601),
         ("StratifiedHoldout", "many labels", 421041040007, 764784173902),
         ("StratifiedHoldout", "ranks", 423792386686, 562157092059),
-        ("StratifiedHoldout", "multilabel", 420378399893, 563149719110),
+        ("StratifiedHoldout", "multilabel", 421152681655, 563149719110),
         ("StratifiedKFold", "multilabel", 1001015971328, 1005046943617),
         ("StratifiedGroupHoldout", "labels", 563270394643, 559432377419),
         ("StratifiedGroupKFold", "many labels", 996139268181, 1001421381759),

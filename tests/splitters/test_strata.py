@@ -284,3 +284,9 @@ def test_labels_that_some_side_must_lack_are_named():
         held_out(StratifiedKFold(), y)
     with pytest.warns(UserWarning, match="test set of 2 rows .* lacks 'rare'"):
         held_out(StratifiedHoldout(2, random_state=0), y)
+
+
+def test_a_multilabel_holdout_rounds_each_label_to_the_nearest_row():
+    y = np.random.RandomState(0).rand(100_000, 20) < np.geomspace(0.4, 0.002, 20)
+    for test in held_out(StratifiedHoldout(n_repeats=3, random_state=0), y):
+        assert np.abs(y[test].sum(axis=0) - y.sum(axis=0) / 4).max() <= 0.5
