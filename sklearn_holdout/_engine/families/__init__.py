@@ -13,6 +13,7 @@ _MODULES = {
     "MultinomialNB BernoulliNB": "count_bayes",
     "NearestCentroid": "centroids",
     "KNeighborsClassifier KNeighborsRegressor": "neighbours",
+    "LogisticRegression": "logistic",
     "RandomForestClassifier RandomForestRegressor": "forests",
     "ExtraTreesClassifier ExtraTreesRegressor": "forests",
     "GradientBoostingClassifier GradientBoostingRegressor": "boosting",
