@@ -1,10 +1,74 @@
 """How good a model is, how sure you can be, and how far it is from the best."""
 
-from . import problems  # noqa: F401
-from ._bayes import *  # noqa: F403
-from ._inference import *  # noqa: F403
-from ._reports import *  # noqa: F403
-from ._selection import *  # noqa: F403
-from ._splitters import *  # noqa: F403
+from . import problems
+from ._bayes import (
+    BayesBenchmarkScorer,
+    BayesClassifier,
+    BayesProblem,
+    estimate_bayes_error,
+)
+from ._inference import Estimate, required_test_size
+from ._reports import (
+    Comparison,
+    Evaluation,
+    SplitSummary,
+    compare_estimators,
+    describe_splits,
+    evaluate,
+)
+from ._selection import (
+    GridSearchCV,
+    RandomizedSearchCV,
+    cross_val_predict,
+    cross_val_score,
+    cross_validate,
+)
+from ._splitters import (
+    GroupHoldout,
+    GroupKFold,
+    Holdout,
+    KFold,
+    LeaveOneOut,
+    StratifiedGroupHoldout,
+    StratifiedGroupKFold,
+    StratifiedHoldout,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    train_test_split,
+    train_val_test_split,
+)
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "BayesBenchmarkScorer",
+    "BayesClassifier",
+    "BayesProblem",
+    "Comparison",
+    "Estimate",
+    "Evaluation",
+    "GridSearchCV",
+    "GroupHoldout",
+    "GroupKFold",
+    "Holdout",
+    "KFold",
+    "LeaveOneOut",
+    "RandomizedSearchCV",
+    "SplitSummary",
+    "StratifiedGroupHoldout",
+    "StratifiedGroupKFold",
+    "StratifiedHoldout",
+    "StratifiedKFold",
+    "TimeSeriesSplit",
+    "compare_estimators",
+    "cross_val_predict",
+    "cross_val_score",
+    "cross_validate",
+    "describe_splits",
+    "estimate_bayes_error",
+    "evaluate",
+    "problems",
+    "required_test_size",
+    "train_test_split",
+    "train_val_test_split",
+]

@@ -78,10 +78,17 @@ def count_part_rows(sizes: Mapping[str, Any], n_rows: int) -> list[int]:
     ):
         counts["train_size"] += spare
     if min(counts.values()) < 1 or sum(counts.values()) > n_rows:
-        asked = " and ".join(f"{name}={size}" for name, size in given.items())
         raise ValueError(
-            f"With {asked}, {n_rows - spare:,} of {n_rows:,} rows are taken. Ask for "
-            f"at most {n_rows - len(sizes) + len(given):,} in all, so that every part "
-            "has a row."
+            f"With {_spell(given)}, {n_rows - spare:,} of {n_rows:,} rows are taken. "
+            f"Ask for at most {n_rows - len(sizes) + len(given):,} in all, so that "
+            "every part has a row."
+        )
+    if sum(s for s in given.values() if isinstance(s, float)) > 1 + _ROUNDING_ERROR:
+        raise ValueError(
+            f"Shares must sum to at most 1; got {_spell(given)}. Lower one."
         )
     return [counts[name] for name in sizes]
+
+
+def _spell(sizes: Mapping[str, Any]) -> str:
+    return " and ".join(f"{name}={size}" for name, size in sizes.items())

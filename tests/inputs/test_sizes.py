@@ -42,3 +42,8 @@ def test_shares_that_sum_to_one_lose_no_row(val, test, n_rows):
 def test_impossible_sizes_say_what_is_possible(train, test, message):
     with pytest.raises(ValueError, match=message):
         count(20, train, test)
+
+
+def test_shares_above_one_are_refused_even_if_rounding_makes_them_fit():
+    with pytest.raises(ValueError, match="sum to at most 1"):
+        count_part_rows({"train_size": 0.6, "test_size": 0.6}, 3)
