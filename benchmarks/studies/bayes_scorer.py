@@ -18,7 +18,7 @@ GOOD_MODELS = {
     "threenorm, SVC": (problems.threenorm(), SVC()),
     "waveform, LDA": (problems.waveform(), LinearDiscriminantAnalysis()),
     "ripley, 51 neighbours": (problems.ripley(), KNeighborsClassifier(51)),
-    "led, LDA": (problems.led(), LinearDiscriminantAnalysis()),
+    "led, 25 neighbours": (problems.led(), KNeighborsClassifier(25)),
     "I-4I, QDA": (problems.fukunaga("I-4I"), QuadraticDiscriminantAnalysis()),
 }
 NEIGHBOURS = (1, 3, 5, 9, 15, 25, 41, 67, 109, 177)

@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut, cross_val_
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import minmax_scale, scale
 
+import sklearn_holdout
 from sklearn_holdout import (
     BayesBenchmarkScorer,
     BayesClassifier,
@@ -96,6 +97,8 @@ def test_other_processes_give_the_same_scores():
     serial = cross_val_score(GaussianNB(), X, y, scoring=SCORER)
     spread = cross_val_score(GaussianNB(), X, y, scoring=SCORER, n_jobs=2)
     assert spread.tolist() == serial.tolist()
+    ours = sklearn_holdout.cross_val_score(GaussianNB(), X, y, scoring=SCORER, n_jobs=2)
+    assert ours == pytest.approx(serial)
 
 
 @pytest.mark.parametrize("cv", [KFold(10), LeaveOneOut(), 5])
@@ -174,3 +177,34 @@ def test_decision_values_are_not_mistaken_for_rows():
 def test_bad_parameters_are_refused_at_once(bayes, options, message):
     with pytest.raises(ValueError, match=message):
         BayesBenchmarkScorer(bayes, **options)
+
+
+@pytest.mark.parametrize("over", ["test", "population"])
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("in_a_dict", [False, True])
+def test_our_search_gives_scikit_learns_weighted_scores(over, routing, in_a_dict):
+    scorer = BayesBenchmarkScorer(PROBLEM, over=over, n_samples=2**8)
+    with config_context(enable_metadata_routing=routing):
+        model = GaussianNB()
+        ours, theirs = (
+            search(
+                model.set_fit_request(sample_weight=True) if routing else model,
+                {"var_smoothing": [1e-9, 0.5]},
+                scoring={"score": scorer, "b": scorer} if in_a_dict else scorer,
+                refit=False,
+                cv=2,
+                error_score="raise",
+            ).fit(X, y, sample_weight=WEIGHTS)
+            for search in (sklearn_holdout.GridSearchCV, GridSearchCV)
+        )
+    expected = theirs.cv_results_["mean_test_score"]
+    assert ours.cv_results_["mean_test_score"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("over", ["test", "population"])
+def test_our_functions_let_the_error_for_foreign_rows_through(over):
+    scorer = BayesBenchmarkScorer(PROBLEM, over=over)
+    with pytest.raises(ValueError, match="do not come from the problem"):
+        sklearn_holdout.cross_val_score(GaussianNB(), scale(X), y, scoring=scorer)
+    with pytest.raises(ValueError, match="do not come from the problem"):
+        sklearn_holdout.GridSearchCV(GaussianNB(), {}, scoring=scorer).fit(scale(X), y)

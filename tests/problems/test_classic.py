@@ -4,6 +4,8 @@ from scipy import integrate, stats
 
 from sklearn_holdout import BayesClassifier, problems
 
+from ..datasets import load_table
+
 EXACT = [
     (problems.fukunaga("I-I"), 0.10027256795444209),
     (problems.fukunaga("I-4I"), 0.09001327148975377),
@@ -61,3 +63,9 @@ def test_the_waveform_posterior_integrates_over_the_blend():
 def test_an_unknown_fukunaga_problem_lists_the_known_ones():
     with pytest.raises(ValueError, match="'I-I', 'I-4I', 'I-Lambda'"):
         problems.fukunaga("I")
+
+
+def test_the_bayes_rule_makes_80_errors_on_ripleys_published_test_set():
+    table = load_table("MASS/synth.te")
+    labels = BayesClassifier(problems.ripley()).predict(table[["xs", "ys"]])
+    assert (labels != table["yc"]).sum() == 80
