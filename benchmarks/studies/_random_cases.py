@@ -212,6 +212,8 @@ def _draw_data(rng, kind, n_classes, n_rows):
     n_columns = int(rng.integers(2, 7))
     X, y = make_data("plain", n_classes, n_rows, n_columns, rng.integers(2**32))
     quirks = [_pick(rng, _QUIRKS) for _ in range(rng.integers(3))]
+    if rng.random() < 0.2:
+        quirks.append(_pick(rng, ["ties", "duplicate rows", "binary"]))
     notes = [f"{n_rows} rows, {n_classes} classes"]
     if n_classes:
         note = _pick(rng, [*["balanced"] * 4, "apart", "skewed", "one-row class"])

@@ -12,20 +12,20 @@ from scipy import sparse
 from ..._inputs import FloatArray, IntArray
 from ..family import NotCovered, Task
 from ..folds import Folds
-from ._moments import EPSILON, LEAST_REMAINDER, centre, scaler_scales
+from ._moments import EPSILON, LEAST_REMAINDER, SMALL_TABLE, centre, scaler_scales
+from ._ties import require_distinct_rows
 
 _BATCH_VALUES = 2**17
-# Up to this many values, a fit costs more in checks of its input than in arithmetic.
-SMALL_TABLE = 20_000
 # A shortcut and its check cost about as much as fitting on all rows this many times.
 _COST_IN_FITS = 2.4
 
 
 def require_saving(task: Task, n_models: int) -> None:
-    """Raise ``NotCovered`` if few or small train sets are refitted as quickly."""
+    """Raise ``NotCovered`` if refitting would be as quick."""
     n_fits = n_models * task.folds.train_sizes.sum() / task.folds.n_rows
     if task.X.size > SMALL_TABLE and n_fits < _COST_IN_FITS:
         raise NotCovered("too few fits to save any")
+    require_distinct_rows(task.X, task)
 
 
 class Batch(NamedTuple):

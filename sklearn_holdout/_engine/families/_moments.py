@@ -13,6 +13,8 @@ from ..folds import Folds
 EPSILON = float(np.finfo(np.float64).eps)
 # What is left of a sum after taking rows out must keep this share, or digits are lost.
 LEAST_REMAINDER = 1e-4
+# Up to this many values, a fit costs more in checks of its input than in arithmetic.
+SMALL_TABLE = 20_000
 # Blocks of this many values stay in the processor's cache.
 _BLOCK_VALUES = 2**15
 

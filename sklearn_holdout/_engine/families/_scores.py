@@ -9,6 +9,7 @@ from scipy import special
 from ..._inputs import BoolArray, FloatArray, IntArray
 from ..family import TOLERANCE, Answer, NotCovered, Task
 from ._moments import splits_with
+from ._ties import splits_with_ties
 
 
 # The models round probabilities near 0 and 1 in their own ways. The log loss and the
@@ -25,7 +26,7 @@ def by_log_odds(values: FloatArray) -> FloatArray:
 
 
 def by_evidence(values: FloatArray) -> FloatArray:
-    """For log joint likelihoods with all their constants, whose size sets the rounding."""
+    """For log joint likelihoods with all constants, since size sets the rounding."""
     return np.exp(values - special.logsumexp(values, axis=0))
 
 
@@ -39,7 +40,7 @@ class Scores:
         methods: frozenset[str] | None = None,
     ) -> None:
         self._probabilities = probabilities
-        self._folds = task.folds
+        self._task = task
         self.methods = task.methods if methods is None else methods
         n_tests, n_classes = len(task.folds.test_rows), task.n_classes
         shapes = {
@@ -95,7 +96,10 @@ class Scores:
         return ~(self._is_sure & (errors <= scale))
 
     def answer(self) -> Answer:
-        return Answer(self._responses, splits_with(self.unsure(), self._folds))
+        undecided = splits_with(self.unsure(), self._task.folds)
+        return Answer(
+            self._responses, undecided | splits_with_ties(self._responses, self._task)
+        )
 
 
 def distance_errors(

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from ...._inputs import FloatArray
 from ...family import Answer, NotCovered, Task
-from .._batches import SMALL_TABLE
-from .._moments import EPSILON, row_blocks
+from .._moments import EPSILON, SMALL_TABLE, row_blocks
 from .._scores import Scores, by_evidence
+from .._ties import require_distinct_rows
 from .counts import Counts, difference, weigh, with_each_entry_once
 from .thresholds import MovingThresholds
 
@@ -27,6 +27,7 @@ def solve(models: Sequence[Any], task: Task) -> list[Answer]:
         if task.folds.is_leave_one_out and task.weights is None:
             _leave_one_out(counts, candidates)
         else:
+            require_distinct_rows(counts.X, task)
             _by_fold(counts, candidates)
     return [scores.answer() for _, scores in candidates]
 

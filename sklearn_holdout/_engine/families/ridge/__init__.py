@@ -20,6 +20,7 @@ from ...family import (
     one_of,
 )
 from .._moments import choose_labels, splits_with
+from .._ties import require_distinct_rows, splits_with_ties
 from . import by_fold, leave_one_out, wide
 from .regression import Regression
 
@@ -27,6 +28,7 @@ from .regression import Regression
 def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
     if task.scaler.with_mean and not models[0].fit_intercept:
         raise NotCovered("no shortcut for a scaler that centres without an intercept")
+    require_distinct_rows(task.X, task)
     # Equal penalties are solved once, so that their candidates tie exactly.
     alphas, alpha_of_model = np.unique(
         [float(getattr(model, "alpha", 0)) for model in models], return_inverse=True
@@ -60,7 +62,8 @@ def _answer(
         responses = {"predict": labels, "decision_function": scores}
         undecided = close if task.methods == {"predict"} else close | undecided
     asked = {method: responses[method] for method in task.methods}
-    return Answer(asked, splits_with(undecided, task.folds))
+    undecided = splits_with(undecided, task.folds)
+    return Answer(asked, undecided | splits_with_ties(asked, task))
 
 
 _SHARED = {
