@@ -22,9 +22,14 @@ _COST_IN_FITS = 2.4
 
 def require_saving(task: Task, n_models: int) -> None:
     """Raise ``NotCovered`` if refitting would be as quick."""
-    n_fits = n_models * task.folds.train_sizes.sum() / task.folds.n_rows
-    if task.X.size > SMALL_TABLE and n_fits < _COST_IN_FITS:
-        raise NotCovered("too few fits to save any")
+    folds = task.folds
+    if task.X.size > SMALL_TABLE:
+        if n_models * folds.train_sizes.sum() < _COST_IN_FITS * folds.n_rows:
+            raise NotCovered("too few fits to save any")
+        # About this many rows of a split lie within rounding of a tie between classes.
+        n_unsure = task.epsilon * folds.n_rows * folds.test_sizes.min()
+        if n_unsure > 0.2 and not folds.has_one_row_tests:
+            raise NotCovered("float32 rounding decides a label in most folds")
     require_distinct_rows(task.X, task)
 
 

@@ -27,7 +27,6 @@ def solve(models: Sequence[Any], task: Task) -> list[Answer]:
         if task.folds.is_leave_one_out and task.weights is None:
             _leave_one_out(counts, candidates)
         else:
-            require_distinct_rows(counts.X, task)
             _by_fold(counts, candidates)
     return [scores.answer() for _, scores in candidates]
 
@@ -66,6 +65,7 @@ def _line(
 def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
     if counts.sums.size > max(counts.X.size / 2, SMALL_TABLE):
         raise NotCovered("a fit is mostly logarithms, which each split needs anew")
+    require_distinct_rows(counts.X, counts.task)
     for batch in counts.batches():
         sizes, on = counts.train(batch)
         off, log_priors = sizes[..., None] - on, counts.log_priors(sizes)

@@ -7,6 +7,7 @@ import numpy as np
 from ...._inputs import FloatArray
 from ...family import NotCovered, Task
 from .._batches import Batch, Columns, batches, train_sizes
+from .._moments import EPSILON
 from .counts import Counts
 
 
@@ -20,7 +21,9 @@ class MovingThresholds(Counts):
         self.task = task
         # How far a refit's threshold may be off.
         reach = np.abs(columns.mean) + columns.scales * (1 + self._binarize)
-        self._noise = task.epsilon * 16 * np.sqrt(n_rows) * reach * columns.varies
+        # The scaler sums in float64 whatever it is given.
+        rounding = 16 * EPSILON * np.sqrt(n_rows) + 4 * task.epsilon
+        self._noise = rounding * reach * columns.varies
         low, high = np.full(n_columns, np.inf), np.full(n_columns, -np.inf)
         for batch in batches(task.folds, n_columns, n_columns):
             thresholds = self._thresholds(batch)
