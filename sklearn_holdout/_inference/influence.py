@@ -6,6 +6,7 @@ from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import pdtrc
 
 from .._inputs import BoolArray, FloatArray
 from .._metrics import Metric, Outputs
@@ -37,6 +38,7 @@ class Linearised(NamedTuple):
     mass: FloatArray
     scale: Scale | None
     is_count: bool = False
+    may_vanish: bool = False
 
 
 def measure(metric: Metric, outputs: Outputs, design: Design) -> Measurement:
@@ -92,7 +94,14 @@ def _finish(found: Linearised, fold_scores: FloatArray, design: Design) -> Measu
         influence, mass = influence * design.weights, mass * design.weights
     spread = Spread.of_influence(design, found.by_repeat, influence, np.array(mass))
     value = defined_mean(found.by_repeat)
-    return Measurement(value, fold_scores, spread, found.scale, found.is_count)
+    return Measurement(
+        value,
+        fold_scores,
+        spread,
+        found.scale,
+        found.is_count,
+        may_vanish=found.may_vanish,
+    )
 
 
 @singledispatch
@@ -150,9 +159,27 @@ def _of_fraction(metric: ClassFraction, outputs: Outputs, design: Design) -> Lin
     means = (shares * parts).mean(axis=0)[counted] / weights
     sizes = _class_sizes(metric.fraction, pooled, outputs, design)[counted]
     scale = (FScores if metric.fraction == "f1" else Proportions)(means, weights, sizes)
+    may_vanish = False
     if metric.average == "binary":
         tally = tally[..., [outputs.positive]]
-    return Linearised(metric.value(tally), by_repeat, influence, mass, scale)
+        may_vanish = _some_fits_ignore_class(outputs, design)
+    by_segment = metric.value(tally)
+    return Linearised(by_segment, by_repeat, influence, mass, scale, False, may_vanish)
+
+
+def _some_fits_ignore_class(outputs: Outputs, design: Design) -> bool:
+    """Tell whether more splits predict no positive row than chance can explain."""
+    if outputs.n_segments < 2 or design.clusterings:
+        return False
+    said = outputs.output == outputs.positive
+    n_silent = np.sum(np.bincount(outputs.segments, said) == 0)
+    if not n_silent:
+        return False
+    side = (outputs.truth == outputs.positive).astype(np.intp)
+    rates = np.bincount(side, said, 2) / np.maximum(np.bincount(side, minlength=2), 1)
+    rows = np.bincount(2 * outputs.segments + side, minlength=2 * outputs.n_segments)
+    expected = np.prod((1 - rates) ** rows.reshape(-1, 2), axis=1).sum()
+    return bool(pdtrc(n_silent - 1, expected) < 0.05)
 
 
 def _class_shares(

@@ -25,7 +25,11 @@ def difference(first: Measurement, second: Measurement, confidence: float) -> Es
     # As in Bonett and Price's interval, each model is granted one more row that it
     # alone gets right: a few disagreements understate how many there could be.
     granted = 2 * spread.cluster_size * (span / spread.size) ** 2
-    error = math.sqrt(spread.variance(extra=granted))
+    # The splits' models share most of their rows, so models fitted on new data would
+    # vary more, by the factor of the delete-d jackknife.
+    unsteady = spread.model_variance / spread.design.test_to_train
+    on_new_data = spread.on_new_data().variance(extra=granted) + unsteady
+    error = math.sqrt(max(on_new_data, spread.variance(extra=granted)))
     if error <= 1e-12 * max(abs(first.value), abs(second.value)):
         p_value = 1.0 if math.isclose(first.value, second.value) else math.nan
         method = "no test holds here: the difference never varies"

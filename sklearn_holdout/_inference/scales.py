@@ -26,6 +26,10 @@ class Scale(ABC):
         """The most by which one row's term can differ; 0 if that has no limit."""
         return 0.0
 
+    def limits(self, value: float) -> tuple[float, float]:
+        """Return the least and the greatest value that the metric can take."""
+        return -math.inf, math.inf
+
     @abstractmethod
     def ends(
         self, value: float, spread: Spread, confidence: float
@@ -54,6 +58,10 @@ class Logarithmic(Scale):
     name = "t interval on a log scale"
     perfect: float = 0.0
 
+    def limits(self, value: float) -> tuple[float, float]:
+        is_loss = value >= self.perfect
+        return (self.perfect, math.inf) if is_loss else (-math.inf, self.perfect)
+
     def ends(
         self, value: float, spread: Spread, confidence: float
     ) -> tuple[float, float]:
@@ -80,6 +88,9 @@ class Bounded(Scale):
     @property
     def span(self) -> float:
         return self.most - self.least
+
+    def limits(self, value: float) -> tuple[float, float]:
+        return self.least, self.most
 
     def ends(
         self, value: float, spread: Spread, confidence: float
@@ -113,6 +124,9 @@ class _Average(Scale):
     @property
     def span(self) -> float:
         return 1.0
+
+    def limits(self, value: float) -> tuple[float, float]:
+        return 0.0, 1.0
 
     @abstractmethod
     def _variance(self, index: int, part: float) -> float:

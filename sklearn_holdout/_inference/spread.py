@@ -1,7 +1,8 @@
 """How far a held-out value is likely to be from the truth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -93,6 +94,37 @@ class Spread:
     def cluster_size(self) -> float:
         return max(1.0, self.size / self.n_clusters) if self.deviations else 1.0
 
+    @cached_property
+    def model_variance(self) -> float:
+        """How much the true score varies between the splits' models.
+
+        Repeats show it: take out what each row scores on average, and see whether the
+        rest moves together within a split. It is 0 without repeats of whole partitions.
+        """
+        design = self.design
+        n_repeats, n_folds = design.n_repeats, design.n_splits // design.n_repeats
+        is_partition = len(design.rows) == n_repeats * design.n_distinct_rows
+        if min(n_repeats, n_folds) < 2 or design.has_one_row_tests:
+            return 0.0
+        if not (is_partition and self.deviations and math.isinf(self.n_resamples)):
+            return 0.0
+        units, splits, pulls = design.rows, design.segments, self.deviations[0]
+        if design.clusterings:
+            clusters, pulls = design.clusterings[0], self.deviations[1]
+            units, splits = np.empty((2, clusters.n_cells), dtype=np.intp)
+            units[clusters.cells], splits[clusters.cells] = (
+                clusters.codes,
+                design.segments,
+            )
+        rest = pulls - np.bincount(units, pulls)[units] / n_repeats
+        together = _squares(np.bincount(splits, rest).astype(float))
+        excess = together / (1 - 1 / n_folds) - _squares(rest)
+        return max(0.0, excess) * n_folds / (1 - 1 / n_repeats)
+
+    def on_new_data(self) -> "Spread":
+        """Return the spread without what the splits' scores add."""
+        return replace(self, split_values=self.split_values[:0])
+
     def variance(self, *, least: float = 0.0, extra: float = 0.0) -> float:
         """Return the larger of the splits' corrected variance and that on new data.
 
@@ -122,12 +154,12 @@ class Spread:
     def tail_freedom(self) -> float:
         """Satterthwaite's degrees of freedom, which are few if few rows dominate."""
         freedom = min(self.freedom, max(0.0, self.size - 1))
-        if self.row_variance > 0 and math.isinf(self.n_resamples):
-            shares = np.square(self.deviations[0]) / self.row_variance
-            excess = _squares(shares) - 1 / len(shares)
-            repeated = len(self.design.rows) / self.design.n_distinct_rows
-            if excess > 0:
-                freedom = min(freedom, max(1.0, 2 / excess / repeated))
+        repeated = len(self.design.rows) / self.design.n_distinct_rows
+        for pulls in self.deviations if math.isinf(self.n_resamples) else ():
+            if total := _squares(pulls):
+                excess = _squares(np.square(pulls) / total) - 1 / len(pulls)
+                if excess > 0:
+                    freedom = min(freedom, max(1.0, 2 / excess / repeated))
         return freedom
 
     @property

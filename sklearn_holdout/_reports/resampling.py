@@ -1,5 +1,6 @@
 """Which rows are held out: the design that ``cv``, ``groups`` and ``times`` ask for."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
@@ -21,7 +22,12 @@ from .._inputs import (
     encode_times,
     find_times,
 )
-from .._splitters import LeaveOneOut, TimeSeriesSplit, default_splitter
+from .._splitters import (
+    LeaveOneOut,
+    MissingClassWarning,
+    TimeSeriesSplit,
+    default_splitter,
+)
 from .leaks import future_rows, shared_groups, shared_rows, split_keywords
 from .target import Target
 
@@ -79,9 +85,12 @@ def resample(
         rows = np.arange(n_rows)
         folds = Folds(n_rows, rows, np.array([0, n_rows]), [rows[:0]])
     else:
-        if cv is None or isinstance(cv, Integral):
-            cv = _own_splitter(cv, target, groups, times, random_state)
-        folds = _draw(cv, X, target, given, split_params)
+        with warnings.catch_warnings():
+            if cv is None or isinstance(cv, Integral):
+                cv = _own_splitter(cv, target, groups, times, random_state)
+                # Predictions are pooled, so a test fold need not hold every class.
+                warnings.simplefilter("ignore", MissingClassWarning)
+            folds = _draw(cv, X, target, given, split_params)
         _refuse_leaks(folds, groups, times)
     is_forward = isinstance(cv, TimeSeriesSplit | model_selection.TimeSeriesSplit)
     if times is None and is_forward:

@@ -162,7 +162,7 @@ def _check_methods(estimator: Any, setting: Setting) -> None:
             raise _cannot_score(name, lacks(methods))
 
 
-def _cannot_score(name: str, reason: Unavailable) -> Unavailable:
+def _cannot_score(name: str, reason: ValueError) -> Unavailable:
     return Unavailable(f"scoring={name!r} cannot be computed: {reason}")
 
 
@@ -209,7 +209,7 @@ def _measure(
             if math.isnan(measurement.value):
                 raise Unavailable(_why_undefined(criterion.methods, setting))
             measurements[key] = measurement
-        except Unavailable as reason:
+        except ValueError as reason:
             if not criteria.are_defaults:
                 raise _cannot_score(key, reason) from None
             left_out[key] = str(reason)
