@@ -81,7 +81,12 @@ def _settings():
             ("heavy tails", World(None, heavy_tails=True), LeastSquares, 200),
         ),
         *design("5 folds", 5, ("even", EVEN, Stump, 100)),
-        *design("10 folds", 10, ("5% positive", RARE, Centroids, 200), ("even", EVEN, Stump, 200)),
+        *design(
+            "10 folds",
+            10,
+            ("5% positive", RARE, Centroids, 200),
+            ("even", EVEN, Stump, 200),
+        ),
         *design("10 plain folds", KFold(10), ("even", EVEN, Centroids, 100)),
         *design(
             "holdout",
@@ -89,7 +94,9 @@ def _settings():
             ("even", EVEN, Stump, 100),
             ("5% positive", RARE, Centroids, 1000),
         ),
-        *design("holdout", Holdout(shuffle=False), ("numbers", NUMBERS, LeastSquares, 200)),
+        *design(
+            "holdout", Holdout(shuffle=False), ("numbers", NUMBERS, LeastSquares, 200)
+        ),
         *design(
             "10 holdouts",
             StratifiedHoldout(0.25, n_repeats=10, random_state=0),
@@ -174,7 +181,9 @@ def _run(setting, rng):
         fitted = [clone(model).fit(X, y, weights) for model in models]
     costs = COSTS if world is COSTLY else None
     named = dict(enumerate(models))
-    return compare_estimators(named, X, y, cv=cv, costs=costs, progress=False, **keywords), fitted
+    return compare_estimators(
+        named, X, y, cv=cv, costs=costs, progress=False, **keywords
+    ), fitted
 
 
 def _note_coverage(outcomes, estimate, truth):
@@ -184,7 +193,9 @@ def _note_coverage(outcomes, estimate, truth):
 
 def simulate(setting, runs=RUNS):
     """Return the runs' outcomes by (what, metric); a run with no claim has none."""
-    rng = _stream(setting.design, setting.data, setting.learner.__name__, setting.n_rows)
+    rng = _stream(
+        setting.design, setting.data, setting.learner.__name__, setting.n_rows
+    )
     found = defaultdict(list)
     for run in range(runs):
         if run % _RUNS_PER_TRUTH == 0:
@@ -208,7 +219,9 @@ def simulate(setting, runs=RUNS):
             accuracy = evaluation.metrics["accuracy"]
             if not setting.world.weighted:
                 wilson = _wilson_width(accuracy.value, setting.n_rows)
-                found["width", "accuracy"].append((accuracy.high - accuracy.low) / wilson)
+                found["width", "accuracy"].append(
+                    (accuracy.high - accuracy.low) / wilson
+                )
     return found
 
 
@@ -222,7 +235,10 @@ def left_out_rate(learner, n_rows, runs=RUNS):
     world, rng = World(strengths=(1.02, 1, 1, 1, 1)), _stream("five", n_rows)
     models = {block: learner(block) for block in range(5)}
     samples = (_draw(world, n_rows, rng)[:2] for _ in range(runs))
-    results = (compare_estimators(models, *data, scoring="accuracy", progress=False) for data in samples)
+    results = (
+        compare_estimators(models, *data, scoring="accuracy", progress=False)
+        for data in samples
+    )
     return np.mean([0 not in result.tied_with_best for result in results])
 
 
@@ -232,7 +248,9 @@ def power(learner, n_rows, strength, runs=RUNS):
     models, found = {block: learner(block) for block in (0, 1)}, []
     for _ in range(runs):
         X, y, _ = _draw(world, n_rows, rng)
-        gap = compare_estimators(models, X, y, scoring="accuracy", progress=False).difference(0, 1)
+        gap = compare_estimators(
+            models, X, y, scoring="accuracy", progress=False
+        ).difference(0, 1)
         found.append((gap.p_value < 0.05 and gap.value > 0, _five_by_two(models, X, y)))
     return np.mean(found, axis=0)
 
@@ -240,7 +258,10 @@ def power(learner, n_rows, strength, runs=RUNS):
 def _five_by_two(models, X, y):
     """Tell whether Alpaydin's combined F test finds the first model better."""
     hits = [
-        [np.mean(clone(m).fit(X[train], y[train]).predict(X[test]) == y[test]) for m in models.values()]
+        [
+            np.mean(clone(m).fit(X[train], y[train]).predict(X[test]) == y[test])
+            for m in models.values()
+        ]
         for train, test in StratifiedKFold(2, n_repeats=5, random_state=0).split(X, y)
     ]
     gaps = np.subtract(*np.transpose(hits)).reshape(5, 2)
@@ -278,7 +299,12 @@ def _row(setting, found):
 
 def _summary(results):
     lines = []
-    for what, worst in [("coverage", min), ("gap", min), ("false", max), ("usual t", min)]:
+    for what, worst in [
+        ("coverage", min),
+        ("gap", min),
+        ("false", max),
+        ("usual t", min),
+    ]:
         by_metric = defaultdict(list)
         for found in results:
             for metric, rate in rates(found, what).items():
@@ -293,15 +319,31 @@ def _summary(results):
 
 def main():
     results = [simulate(setting) for setting in SETTINGS]
-    headers = ["Design", "Data, learner, rows", "Usual t", "First", "Worst", "Gap", "False"]
+    headers = [
+        "Design",
+        "Data, learner, rows",
+        "Usual t",
+        "First",
+        "Worst",
+        "Gap",
+        "False",
+    ]
     rows = list(map(_row, SETTINGS, results))
     print(tabulate(rows, headers, "rst", disable_numparse=True), end="\n\n")
     print(_summary(results), end="\n\n")
-    widths = [rate / 100 for found in results for rate in rates(found, "width").values()]
+    widths = [
+        rate / 100 for found in results for rate in rates(found, "width").values()
+    ]
     print(f"Width over Wilson's: mean {np.mean(widths):.2f}, most {max(widths):.2f}")
     for learner, n_rows in [(Centroids, 300), (Stump, 100)]:
         rate = left_out_rate(learner, n_rows)
         print(f"Best of five left out, {learner.__name__}, {n_rows} rows: {rate:.1%}")
-    for learner, n_rows, strength in [(Centroids, 100, 0.5), (Centroids, 500, 0.75), (Stump, 200, 0.5)]:
+    for learner, n_rows, strength in [
+        (Centroids, 100, 0.5),
+        (Centroids, 500, 0.75),
+        (Stump, 200, 0.5),
+    ]:
         ours, theirs = power(learner, n_rows, strength)
-        print(f"Power, {learner.__name__}, {n_rows} rows: {ours:.1%}; 5x2cv F: {theirs:.1%}")
+        print(
+            f"Power, {learner.__name__}, {n_rows} rows: {ours:.1%}; 5x2cv F: {theirs:.1%}"
+        )
