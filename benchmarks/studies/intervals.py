@@ -80,7 +80,22 @@ def _settings():
             ("numbers", NUMBERS, RegressionStump, 200),
             ("heavy tails", World(None, heavy_tails=True), LeastSquares, 200),
         ),
-        *design("5 folds", 5, ("even", EVEN, Stump, 100)),
+        *design(
+            "2 folds",
+            2,
+            ("even", EVEN, Tree, 200),
+            ("30 columns", World(width=30), Centroids, 100),
+            ("numbers", NUMBERS, LeastSquares, 50),
+        ),
+        *design("3 folds", 3, ("even", EVEN, Stump, 500)),
+        *design(
+            "5 folds",
+            5,
+            ("even", EVEN, Stump, 100),
+            ("even", EVEN, Tree, 500),
+            ("5% positive", RARE, Stump, 500),
+            ("numbers", NUMBERS, RegressionStump, 200),
+        ),
         *design(
             "10 folds",
             10,
@@ -345,5 +360,6 @@ def main():
     ]:
         ours, theirs = power(learner, n_rows, strength)
         print(
-            f"Power, {learner.__name__}, {n_rows} rows: {ours:.1%}; 5x2cv F: {theirs:.1%}"
+            f"Power, {learner.__name__}, {n_rows} rows: {ours:.1%}; "
+            f"5x2cv F: {theirs:.1%}"
         )

@@ -98,7 +98,7 @@ def run(table, target, roles, classify, cv=5):
         plt.close("all")
     for estimate in report.metrics.values():
         assert np.isfinite(estimate.value)
-        assert not (estimate.value < estimate.low or estimate.value > estimate.high)
+        assert not is_outside(estimate.value, estimate)
     name, first = next(iter(report.metrics.items()))
 
     def again(X, y, rows=slice(None)):
@@ -109,8 +109,13 @@ def run(table, target, roles, classify, cv=5):
     assert np.isclose(again(pl.from_pandas(X), relabelled).value, first.value)
     rows = np.random.default_rng(0).permutation(len(y))
     shuffled = again(X.iloc[rows], y.iloc[rows], rows).value
-    assert not (shuffled < first.low or shuffled > first.high)
+    assert not is_outside(shuffled, first)
     return f"{name} {first}"
+
+
+def is_outside(value, estimate):
+    """An estimate that makes no claim excludes nothing."""
+    return value < estimate.low or value > estimate.high
 
 
 def main():

@@ -11,13 +11,16 @@ import numpy as np
 
 from .._inputs import BoolArray, FloatArray, IntArray
 
+# Segments of more rows than this are summed several times sooner as slices.
+_LONG_RUN = 1000
+
 
 @dataclass(frozen=True)
 class Outputs:
-    """One model's outputs beside the truth, cut into segments: folds or groups.
+    """One model's outputs beside the truth, cut into segments such as folds.
 
-    Labels are positions in the sorted classes. Scores have a column per class, or
-    are 1-d for the second of two classes.
+    ``segments`` ascend. Labels are positions in the sorted classes. Scores have a
+    column per class, or are 1-d for the second of two classes.
     """
 
     truth: np.ndarray
@@ -33,6 +36,13 @@ class Outputs:
         """Sum the weighted terms, or just the weights, over each segment."""
         if self.weights is not None:
             terms = self.weights if terms is None else terms * self.weights
+        if len(self.segments) > _LONG_RUN * self.n_segments:
+            bounds = self.segments.searchsorted(np.arange(self.n_segments + 1))
+            sizes = np.diff(bounds)
+            if terms is None:
+                return sizes.astype(np.float64)
+            if sizes.all():
+                return np.add.reduceat(terms, bounds[:-1], dtype=np.float64)
         sums = np.bincount(self.segments, terms, minlength=self.n_segments)
         return sums.astype(np.float64, copy=False)
 

@@ -53,8 +53,11 @@ class OtherMetric:
     ) -> float:
         name, labels = self.name, np.arange(self.n_classes)
         if response_methods(name) == LABELS:
-            if self.n_classes == 2 and name.endswith("_ratio") and not np.ptp(truth):
-                return math.nan
+            if name.endswith("_ratio"):
+                # Their scorers take no weights.
+                ratios = metrics.class_likelihood_ratios
+                both = ratios(truth, output, labels=labels, **keywords)
+                return both[name.startswith("negative")] if np.ptp(truth) else math.nan
             sign, prefix = (1, "") if self.greater_is_better else (-1, "neg_")
             replay = Replay({"predict": output}, None)
             scorer = metrics.get_scorer(prefix + name)

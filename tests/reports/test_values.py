@@ -57,7 +57,11 @@ def test_every_name_is_scikit_learns_value_or_a_clear_refusal(
         except ValueError as error:
             assert "scoring" in str(error)  # noqa: PT017
             continue
-        expected = metrics.get_scorer(name)(model, X, y, **keywords)
+        if name.endswith("_ratio"):
+            both = metrics.class_likelihood_ratios(y, model.predict(X), **keywords)
+            expected = -both[1] if name.startswith("neg_") else both[0]
+        else:
+            expected = metrics.get_scorer(name)(model, X, y, **keywords)
         estimate = result.metrics[name.removeprefix("neg_")]
         sign = -1 if name.startswith("neg_") else 1
         assert estimate.value == pytest.approx(sign * expected), name

@@ -1,7 +1,6 @@
-"""Means, scales and scatter of train sets, found by taking rows out of the whole."""
+"""Numerical steps and limits that the families share."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -50,54 +49,6 @@ def variance_lost(standardised: FloatArray, n_rows: int) -> FloatArray:
     Without the row, the variance is ``(1 - share) * n / (n - 1)`` times the whole's.
     """
     return standardised * standardised / (n_rows - 1)
-
-
-class Moments(NamedTuple):
-    """The weight of some rows, their mean, and their centred cross-products."""
-
-    size: float
-    mean: FloatArray
-    scatter: FloatArray
-
-
-def moments_of(X: FloatArray, weights: FloatArray | None = None) -> Moments:
-    centred, mean = centre(X, weights)
-    if weights is None:
-        return Moments(len(X), mean, centred.T @ centred)
-    centred *= np.sqrt(weights)[:, None]
-    return Moments(weights.sum(), mean, centred.T @ centred)
-
-
-def train_moments(
-    X: FloatArray, weights: FloatArray | None, folds: Folds
-) -> Iterator[Moments]:
-    """Yield the moments of each split's train rows. ``X`` is roughly centred."""
-
-    def over(rows: IntArray) -> Moments:
-        return moments_of(X[rows], None if weights is None else weights[rows])
-
-    whole = None
-    for split in range(folds.n_splits):
-        left_out = folds.left_out(split)
-        if left_out is not None and 0 < 2 * len(left_out) < folds.n_rows:
-            whole = whole or moments_of(X, weights)
-            if train := _without(whole, over(left_out)):
-                yield train
-                continue
-        yield over(folds.train(split))
-
-
-def _without(whole: Moments, part: Moments) -> Moments | None:
-    """Take a part out of the whole; None if too much cancels."""
-    size = whole.size - part.size
-    gap = whole.mean - part.mean
-    scatter = whole.scatter - part.scatter
-    scatter -= np.outer(gap, gap * (part.size * whole.size / size))
-    if size > LEAST_REMAINDER * whole.size and np.all(
-        scatter.diagonal() >= LEAST_REMAINDER * whole.scatter.diagonal()
-    ):
-        return Moments(size, whole.mean + gap * (part.size / size), scatter)
-    return None
 
 
 def cholesky(matrix: FloatArray) -> tuple[FloatArray, float]:

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ...._inputs import FloatArray, IntArray
-from .._moments import Moments, cholesky, scaler_scales, train_moments
+from .._moments import cholesky, row_blocks, scaler_scales
+from .cross_products import Moments, train_moments
 from .regression import Regression
 
 
@@ -15,13 +16,13 @@ def predict(
     folds, width = task.folds, columns.shape[1]
     values = np.empty((len(alphas), regression.targets.shape[1], len(folds.test_rows)))
     rounding = np.empty((len(alphas), folds.n_splits))
-    table = np.hstack([columns, regression.targets])
+    tables = columns, regression.targets
     kept: IntArray = np.arange(width)
     if regression.cutoff:
         kept = regression.spanning_columns(regression.gram())
     # The scaler is fitted without the weights.
-    unweighted = train_moments(columns, None, folds)
-    for split, train in enumerate(train_moments(table, task.weights, folds)):
+    unweighted = train_moments([columns], None, folds)
+    for split, train in enumerate(train_moments(tables, task.weights, folds)):
         scales: FloatArray = np.ones(width)
         if task.scaler.with_std:
             size, mean, scatter = train if task.weights is None else next(unweighted)
@@ -33,11 +34,13 @@ def predict(
             squares = train.scatter + train.size * np.outer(train.mean, train.mean)
             train = Moments(train.size, 0 * train.mean, squares)
         coefficients, rounding[:, split] = _fit(regression, train, scales, kept, alphas)
-        test = columns[folds.test(split)]
-        test -= train.mean[:width]
-        predicted = coefficients.reshape(-1, width) @ test.T
-        values[..., folds.span(split)] = predicted.reshape(*values.shape[:2], -1)
-        values[..., folds.span(split)] += train.mean[width:, None]
+        rows, predicted = folds.test(split), values[..., folds.span(split)]
+        for block in row_blocks(len(rows), width):
+            test = columns.take(rows[block], axis=0)
+            test -= train.mean[:width]
+            products = coefficients.reshape(-1, width) @ test.T
+            predicted[..., block] = products.reshape(*values.shape[:2], -1)
+        predicted += train.mean[width:, None]
     return values, np.repeat(rounding, folds.test_sizes, axis=1)
 
 

@@ -1,0 +1,103 @@
+"""``evaluate``, intervals included, against reports on the same folds and metrics."""
+
+from functools import partial
+
+import numpy as np
+import skore
+from sklearn import metrics, model_selection
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
+
+from sklearn_holdout import StratifiedKFold, compare_estimators, evaluate
+
+from ..harness import NEVER_SLOWER, Case, Race
+from .selection import assert_close, classes, scaled, target
+
+METRICS = ["accuracy", "precision", "recall", "f1", "roc_auc"]
+LOSSES = ["neg_mean_squared_error", "neg_mean_absolute_error", "r2"]
+LOGISTIC = scaled(LogisticRegression())
+FOREST = RandomForestClassifier(50, random_state=0)
+
+
+def folds(n_repeats):
+    return StratifiedKFold(n_repeats=n_repeats, random_state=0)
+
+
+def our_accuracy(model, X, y, cv):
+    return evaluate(model, X, y, cv=cv).fold_scores["accuracy"]
+
+
+def their_accuracy(model, X, y, cv):
+    found = model_selection.cross_validate(model, X, y, cv=cv, scoring=METRICS)
+    return found["test_accuracy"]
+
+
+def skore_accuracy(model, X, y, cv):
+    report = skore.CrossValidationReport(model, X, y, splitter=cv)
+    report.metrics.summarize().frame()
+    return np.ravel(report.metrics.accuracy(aggregate=None))
+
+
+def classifier(model, peer, n_repeats):
+    arguments = model, *classes(1_000, 20), folds(n_repeats)
+    return Race(
+        partial(our_accuracy, *arguments), partial(peer, *arguments), assert_close
+    )
+
+
+def regressor():
+    arguments = scaled(Ridge()), *target(1_000, 20)
+    cv = model_selection.RepeatedKFold(n_repeats=5, random_state=0)
+    return Race(
+        lambda: evaluate(*arguments, cv=cv).fold_scores["r2"],
+        lambda: model_selection.cross_validate(*arguments, cv=cv, scoring=LOSSES),
+        lambda ours, theirs: assert_close(ours, theirs["test_r2"]),
+    )
+
+
+def comparison():
+    models, data = [LOGISTIC, scaled(GaussianNB())], classes(1_000, 20)
+
+    def ours():
+        found = compare_estimators(dict(enumerate(models)), *data, cv=folds(5))
+        return [found.evaluations[i].fold_scores["accuracy"] for i in (0, 1)]
+
+    return Race(
+        ours,
+        lambda: [their_accuracy(model, *data, folds(5)) for model in models],
+        assert_close,
+    )
+
+
+def fitted(n_rows, rows_per_group):
+    """The peer gives the values alone, with no intervals."""
+    X, y = classes(n_rows, 5)
+    model = LogisticRegression().fit(X[:1_000], y[:1_000])
+    groups = np.arange(n_rows) // rows_per_group if rows_per_group else None
+    return Race(
+        lambda: evaluate(model, X, y, cv="prefit", groups=groups).metrics,
+        lambda: metrics.check_scoring(model, METRICS)(model, X, y),
+        lambda ours, theirs: assert_close(
+            [ours[name].value for name in theirs], list(theirs.values())
+        ),
+    )
+
+
+def cases():
+    peers = {"cross_validate": their_accuracy, "skore": skore_accuracy}
+    for name, peer in peers.items():
+        for n_repeats in (1, 5):
+            yield Case(
+                f"evaluate, scaled logistic, {5 * n_repeats} folds ({name})",
+                2,
+                partial(classifier, LOGISTIC, peer, n_repeats),
+            )
+        build = partial(classifier, FOREST, peer, 1)
+        yield Case(f"evaluate, forest, 5 folds ({name})", NEVER_SLOWER, build)
+    yield Case("evaluate, scaled ridge, 25 folds (cross_validate)", 2, regressor)
+    yield Case("compare_estimators, 2 models, 25 folds (cross_validate)", 2, comparison)
+    for n_rows in (100, 100_000, 1_000_000):
+        for how, size in (("", 0), (" in groups of 10", 10)):
+            name = f"fitted model, {n_rows:,} rows{how} (scorers)"
+            yield Case(name, NEVER_SLOWER, partial(fitted, n_rows, size))
