@@ -29,7 +29,7 @@ def _printable(text: str) -> str:
 class Table:
     """Formatted cells. ``align`` has an ``l`` or an ``r`` for each column.
 
-    Where the text would be too wide, the ``l`` columns are wrapped, widest first.
+    Where the text would be too wide, the ``l`` columns are wrapped, in few rows.
     """
 
     headers: Sequence[str]
@@ -47,10 +47,14 @@ class Table:
         for _ in range(sum(widths) + _COLUMN_GAP * (len(widths) - 1) - _WIDTH):
             # Breaking between words reads better than breaking a name.
             roomy = [index for index in wrappable if widths[index] > words[index]]
-            widest = max(roomy or wrappable, key=widths.__getitem__, default=None)
-            if widest is None or widths[widest] <= _NARROWEST_COLUMN:
+            chosen = max(wrappable, key=widths.__getitem__, default=None)
+            if roomy:
+                chosen = min(
+                    roomy, key=lambda i: sum(len(row[i]) >= widths[i] for row in lines)
+                )
+            if chosen is None or widths[chosen] <= _NARROWEST_COLUMN:
                 break
-            widths[widest] -= 1
+            widths[chosen] -= 1
         wrapped = [
             [textwrap.fill(c, max(w, 1)) for c, w in zip(row, widths, strict=True)]
             for row in lines

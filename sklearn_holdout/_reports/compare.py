@@ -156,7 +156,7 @@ def _compare_on_data(
         _PairedDifferences(
             {name: each.measurements for name, each in measured.items()}, confidence
         ),
-        title=f"{metric} on {setting.resampling.description}",
+        title=f"Ranked by {metric} on {setting.resampling.description}",
         baseline=measure_baseline(criterion, target, design, confidence),
         bayes_error=None if bound is None else bound.error,
         excess={
