@@ -10,6 +10,13 @@ from tabulate import tabulate
 _WIDTH = 80
 _COLUMN_GAP = 2
 _NARROWEST_COLUMN = 6
+# No colours are set, so the page's theme shows through. Only numbers have a style.
+_STYLE = """<style>
+.sklearn-holdout table {color: inherit; border-collapse: collapse; margin: 1em 0}
+.sklearn-holdout :is(td, th) {padding: 0.2em 0.6em; text-align: left}
+.sklearn-holdout th {border-bottom: 1px solid}
+.sklearn-holdout td[style] {white-space: nowrap}
+</style>"""
 
 
 def shorten(text: str, width: int) -> str:
@@ -91,11 +98,11 @@ class Page:
         return "\n\n".join([title, *tables, "\n".join(notes)]).rstrip()
 
     def html(self) -> str:
-        # No colours are set, so the notebook's theme shows through. The classes keep
-        # MathJax from reading a dollar sign in a name.
+        # The last two classes keep MathJax from reading a dollar sign in a name.
         return "\n".join(
             [
-                '<div class="tex2jax_ignore mathjax_ignore">',
+                '<div class="sklearn-holdout tex2jax_ignore mathjax_ignore">',
+                _STYLE,
                 f"<p><strong>{html.escape(self.title)}</strong></p>",
                 *(table.html() for table in self.tables),
                 *(f"<p>{html.escape(note)}</p>" for note in self.notes),
