@@ -15,6 +15,7 @@ from .wording import (
     first_lines,
     join_names,
     number_format,
+    number_formats,
     percent,
     positive_class_note,
     short_name,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _WIDEST_HEADER = 8
+_OWN_COLUMNS = ("model", "rank", "low", "high", "excess", "tied_with_best")
 
 
 class Differences(Protocol):
@@ -199,7 +201,7 @@ class Comparison(Result):
 
     def _page(self) -> Page:
         estimates = self._estimates()
-        spec = number_format(estimates.values())
+        specs = dict(zip(estimates, number_formats([*estimates.values()]), strict=True))
         excess_spec = number_format(
             [*self.excess.values(), self.bayes_error] if self.bayes_error else []
         )
@@ -207,7 +209,7 @@ class Comparison(Result):
             [
                 str(rank),
                 short_name(name),
-                *value_and_interval(estimate, spec),
+                *value_and_interval(estimate, specs[name]),
                 *([f"{self.excess[name].value:{excess_spec}}"] if self.excess else []),
                 self._standing(name),
             ]
@@ -217,6 +219,7 @@ class Comparison(Result):
         value = self.metric if len(self.metric) <= _WIDEST_HEADER else "value"
         headers = ["rank", "model", value, "interval", *excess, "versus best"]
         if self.baseline is not None:
+            spec = number_formats([*estimates.values(), self.baseline])[-1]
             cells = ["", "baseline", format(self.baseline.value, spec)]
             rows.append(cells + [""] * (len(headers) - len(cells)))
         table = Table(headers, rows, f"rlrr{'r' * len(excess)}l")
@@ -270,12 +273,16 @@ class Comparison(Result):
         records = []
         for rank, (name, estimate) in enumerate(self._estimates().items(), 1):
             metrics = self.evaluations[name].metrics
-            record = {"model": name, "rank": rank, self.metric: estimate.value}
+            values = {
+                f"{key}_metric" if key in _OWN_COLUMNS else key: each.value
+                for key, each in metrics.items()
+            }
+            record = {"model": name, "rank": rank, next(iter(values)): estimate.value}
             record |= {"low": estimate.low, "high": estimate.high}
             if self.excess:
                 record["excess"] = self.excess[name].value
             record["tied_with_best"] = name in self._tied
-            records.append(record | {key: each.value for key, each in metrics.items()})
+            records.append(record | values)
         return records
 
     def _contents(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from .._inference import (
     measure_columns,
     measure_mean,
 )
-from .._inputs import brief, brief_list
+from .._inputs import FloatArray, brief, brief_list
 from .._metrics import (
     LABELS,
     Metric,
@@ -60,9 +60,11 @@ class Tallied(Criterion):
     metric: Metric
 
     def measure(self, output: Any, target: Target, design: Design) -> Measurement:
-        if target.truth.ndim == 1:
-            return measure(self.metric, target.outputs(output, design), design)
         truth = target.truth[design.rows]
+        if target.kind == "regression":
+            truth, output = self._check_numbers(truth, output, design)
+        if truth.ndim == 1:
+            return measure(self.metric, target.outputs(truth, output, design), design)
         if self.metric.name in ("accuracy", "error_rate"):
             # As in scikit-learn, a row is right if all its labels are.
             is_right = (truth == output).all(axis=1)
@@ -74,6 +76,21 @@ class Tallied(Criterion):
             for column in zip(truth.T, output.T, strict=True)
         )
         return measure_columns(self.metric, columns, design)
+
+    def _check_numbers(
+        self, truth: FloatArray, output: FloatArray, design: Design
+    ) -> tuple[FloatArray, FloatArray]:
+        if design.weights is not None and not design.weights.all():
+            # A row of weight 0 may hold a placeholder, which would swamp the sums.
+            sources = np.arange(len(truth))
+            sources[design.weights == 0] = design.weights.argmax()
+            truth, output = truth[sources], output[sources]
+        if "squared_log" in self.metric.name:
+            # Else the mean would skip just those repeats and columns that are worst.
+            for side, values in (("y", truth), ("predictions", output)):
+                if (least := values.min()) <= -1:
+                    raise ValueError(f"it needs {side} above -1; got {least:.3g}")
+        return truth, output
 
 
 @dataclass(frozen=True)
@@ -173,6 +190,19 @@ def named_criterion(name: str, target: Target, *, weighted: bool = False) -> Cri
     if target.kind == "binary":
         other = replace(other, positive=target.positive)
     return Resampled(other.greater_is_better, methods, other)
+
+
+def asks_for_labels(scoring: Any) -> bool | None:
+    """Tell whether the named metrics are of labels or of numbers; None if unclear."""
+    if isinstance(scoring, Mapping):
+        scoring = list(scoring.values())
+    each = scoring if isinstance(scoring, list | tuple | set | frozenset) else [scoring]
+    kinds = {
+        not is_metric_of_numbers(natural_name(name))
+        for name in each
+        if isinstance(name, str) and response_methods(name)
+    }
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def _as_numbers(target: Target) -> Target:

@@ -51,8 +51,11 @@ def name_estimators(estimators: Any) -> dict[Any, Any]:
     totals, seen = Counter(name for name, _ in pairs), Counter[Any]()
     named = {}
     for name, estimator in pairs:
-        seen[name] += 1
-        named[f"{name}-{seen[name]}" if totals[name] > 1 else name] = estimator
+        key = name
+        while totals[name] > 1 and key in totals:
+            seen[name] += 1
+            key = f"{name}-{seen[name]}"
+        named[key] = estimator
         check_predictor(estimator, f"estimators[{brief(name)}]")
     return named
 
@@ -82,8 +85,10 @@ def _is_chain(estimator: Any) -> bool:
     return hasattr(type(estimator), "named_steps") and bool(estimator.steps)
 
 
-def are_classifiers(estimators: Mapping[Any, Any], y: Any, n_rows: int) -> bool:
-    """Tell the estimators' one kind, from ``y`` if none of them states it."""
+def are_classifiers(
+    estimators: Mapping[Any, Any], y: Any, n_rows: int, hint: bool | None
+) -> bool:
+    """Tell the estimators' one kind; if none states it, by ``hint``, else by ``y``."""
     kinds = {
         get_tags(last).estimator_type: name
         for name, estimator in reversed(list(estimators.items()))
@@ -102,6 +107,8 @@ def are_classifiers(estimators: Mapping[Any, Any], y: Any, n_rows: int) -> bool:
             f"{brief(kinds[others[0]])} must be a classifier or a regressor; got a "
             f"{others[0].replace('_', ' ')}. Use cross_validate for other estimators."
         )
+    if hint is not None:
+        return hint
     if y is None or has_columns(y):
         return False
     return not isinstance(encode_strata(y, "y", n_rows), Ranks)
@@ -175,17 +182,21 @@ def _unrouted_weight_keyword(estimator: Any) -> str | None:
         name, last = estimator.steps[-1]
         keyword = _unrouted_weight_keyword(last)
         return keyword and f"{name}__{keyword}"
+    # These hand their keywords on, so what they wrap must take them.
+    is_search = all(hasattr(estimator, name) for name in ("estimator", "error_score"))
+    if is_search or type(estimator).__name__.startswith("MultiOutput"):
+        return _unrouted_weight_keyword(getattr(estimator, "estimator", None))
+    if hasattr(type(estimator), "named_estimators"):
+        final = getattr(estimator, "final_estimator", None)
+        takes_weights = all(
+            member in (None, "drop")
+            or _unrouted_weight_keyword(member) == "sample_weight"
+            for member in (*estimator.named_estimators.values(), final)
+        )
+        return "sample_weight" if takes_weights else None
     if has_fit_parameter(estimator, "sample_weight"):
         return "sample_weight"
-    # Searches, target transformers, votes and stacks hand their keywords on.
-    if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):
-        return _unrouted_weight_keyword(estimator.estimator)
     if hasattr(estimator, "regressor"):
         inner = estimator.regressor
         return "sample_weight" if inner is None else _unrouted_weight_keyword(inner)
-    if hasattr(type(estimator), "named_estimators") and all(
-        member == "drop" or _unrouted_weight_keyword(member) == "sample_weight"
-        for member in estimator.named_estimators.values()
-    ):
-        return "sample_weight"
     return None

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
+import numpy as np
 from sklearn import clone
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, get_tags
 
 from .._inputs import count_rows
-from .._splitters import default_splitter
+from .._splitters import TimeSeriesSplit, default_splitter
 from .leaks import split_keywords
 
 _DELEGATED = ("predict", "predict_proba", "decision_function", "classes_")
@@ -73,7 +74,7 @@ class WithInnerFolds(BaseEstimator):
         given = self.estimator.get_params()
         bound = {
             key: _Bound(
-                cv,
+                cv if given[key] is not None else _fitting_groups(cv, outer_groups),
                 split_keywords(cv, outer_groups, outer_times),
                 len(y),
                 given[key],
@@ -94,6 +95,13 @@ class WithInnerFolds(BaseEstimator):
         return get_tags(self.estimator)
 
 
+def _fitting_groups(cv: Any, groups: Any) -> Any:
+    """Return the default splitter with no more folds than there are train groups."""
+    if groups is None or isinstance(cv, TimeSeriesSplit):
+        return cv
+    return type(cv)(int(np.clip(len(np.unique(groups)), 2, cv.n_splits)))
+
+
 @dataclass(frozen=True)
 class _Bound:
     """A splitter with its keywords. A part of the rows is split as the user set."""
@@ -105,9 +113,22 @@ class _Bound:
     stratify: bool
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Any]:
-        if count_rows(X) == self.n_rows:
-            return self.splitter.split(X, y, **self.keywords)
-        return check_cv(self.original, y, classifier=self.stratify).split(X, y, groups)
+        cv, keywords = self._choose(X, y, groups)
+        return cv.split(X, y, **keywords)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        return self.splitter.get_n_splits(X, y, **self.keywords)
+        cv, keywords = self._choose(X, y, groups)
+        return cv.get_n_splits(X, y, **keywords)
+
+    def _choose(self, X: Any, y: Any, groups: Any) -> tuple[Any, dict[str, Any]]:
+        if X is None or count_rows(X) == self.n_rows:
+            return self.splitter, self.keywords
+        is_users = hasattr(self.original, "split")
+        if is_users and groups is None and "groups" in self.keywords:
+            raise ValueError(
+                f"groups cannot reach {type(self.splitter).__name__}, whose search is "
+                "fitted on a part of the train rows. Make that search the outermost "
+                "one, or give it a number of folds."
+            )
+        cv = check_cv(self.original, y, classifier=self.stratify)
+        return cv, {"groups": groups}

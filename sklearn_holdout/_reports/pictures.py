@@ -16,7 +16,7 @@ from .._render import (
     draw_predictions,
 )
 from .record import Record
-from .wording import number_format
+from .wording import number_format, number_formats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +35,7 @@ def plot_comparison(
     limit: Estimate | None,
 ) -> "Axes":
     """Draw the ranked models; ``limit`` is the metric of the Bayes rule."""
-    spec = number_format(estimates.values())
+    spec = number_formats([*estimates.values()])[0]
     rows = [
         Interval(str(name), each.value, each.low, each.high, name in tied)
         for name, each in estimates.items()
@@ -50,6 +50,7 @@ def plot_comparison(
             )
         )
     if baseline is not None and np.isfinite(value := baseline.value):
+        spec = number_formats([*estimates.values(), baseline])[-1]
         label = f"baseline: {value:{spec}}"
         references.append(Reference(label, value, value, value, is_optional=True))
     legend = ("best, or cannot be told from it", "worse")

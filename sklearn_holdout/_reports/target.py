@@ -49,10 +49,10 @@ class Target:
         """Name the metric that a Bayes error is the least value of."""
         return "error_rate" if self.costs is None else "cost"
 
-    def outputs(self, output: np.ndarray, design: Design) -> Outputs:
-        """Set a model's held-out output beside the truth."""
+    def outputs(self, truth: np.ndarray, output: np.ndarray, design: Design) -> Outputs:
+        """Set a model's held-out output beside the truth of those rows."""
         return design.outputs(
-            self.truth[design.rows],
+            truth,
             output,
             n_classes=self.n_classes,
             positive=self.positive,

@@ -22,7 +22,7 @@ from .._inputs import (
 )
 from .._metrics import LABELS
 from .._render import progress_bar
-from .criteria import Opaque, read_scoring
+from .criteria import Opaque, asks_for_labels, read_scoring
 from .estimators import are_classifiers, check_states, last_step
 from .evaluation import Evaluation
 from .fitting import Setting, ask_fitted, make_model
@@ -88,7 +88,9 @@ def prepare(
         raise ValueError("X must have rows to evaluate on; got none.")
     (X,) = indexable(X)
     prefit = is_prefit(options.cv)
-    classifier = are_classifiers(estimators, y, n_rows)
+    classifier = are_classifiers(
+        estimators, y, n_rows, asks_for_labels(options.scoring)
+    )
     check_states(estimators, options.cv, prefit=prefit)
     if prefit and options.params:
         raise ValueError('params go to fit, which cv="prefit" never calls. Omit them.')
@@ -208,9 +210,12 @@ def _measure(
             measurement = criterion.measure(output, target, design)
             if math.isnan(measurement.value):
                 raise Unavailable(_why_undefined(criterion.methods, setting))
+            if math.isinf(measurement.value):
+                raise Unavailable("it is infinite on these rows")
             measurements[key] = measurement
         except ValueError as reason:
-            if not criteria.are_defaults:
+            # The first metric ranks the models and gives the verdict.
+            if not criteria.are_defaults or not measurements:
                 raise _cannot_score(key, reason) from None
             left_out[key] = str(reason)
     evaluation = Evaluation(

@@ -10,6 +10,7 @@ from .._render import shorten
 
 _MOST_DECIMALS = 6
 _MOST_NAMES = 3
+_LIKE_SIZES = 10
 
 
 def percent(share: float) -> str:
@@ -19,8 +20,7 @@ def percent(share: float) -> str:
 def number_format(estimates: Iterable[Estimate]) -> str:
     """Return one format that shows these values, and their intervals' widths."""
     estimates = list(estimates)
-    sizes = [abs(x) for each in estimates for x in (each.value, each.low, each.high)]
-    size = max(filter(math.isfinite, sizes), default=0.0) or 1.0
+    size = max(map(_size, estimates), default=0.0) or 1.0
     if not 1e-4 <= size < 1e7:
         return ".3g"
     widths = [each.high - each.low for each in estimates if each.high > each.low]
@@ -28,6 +28,20 @@ def number_format(estimates: Iterable[Estimate]) -> str:
     if widths and math.isfinite(widest := max(widths)):
         decimals = max(decimals, math.ceil(-math.log10(widest / 10)))
     return f"z.{min(max(decimals, 0), _MOST_DECIMALS)}f"
+
+
+def number_formats(estimates: Sequence[Estimate]) -> list[str]:
+    """Return a format for each, so that one huge loss rounds away no other."""
+    reach = _LIKE_SIZES * min(filter(None, map(_size, estimates)), default=0.0)
+    shared = number_format(each for each in estimates if _size(each) <= reach)
+    return [
+        shared if _size(each) <= reach else number_format([each]) for each in estimates
+    ]
+
+
+def _size(estimate: Estimate) -> float:
+    numbers = (estimate.value, estimate.low, estimate.high)
+    return max((abs(x) for x in numbers if math.isfinite(x)), default=0.0)
 
 
 def value_and_interval(estimate: Estimate, spec: str) -> list[str]:
