@@ -3,6 +3,7 @@
 The columns come in blocks that, given the target, are independent and alike.
 """
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -113,3 +114,15 @@ def _area(is_positive, scores):
     negatives, positives = np.sort(scores[~is_positive]), np.sort(scores[is_positive])
     below = sum(negatives.searchsorted(positives, side) for side in ("left", "right"))
     return below.mean() / 2 / len(negatives)
+
+
+def stream(*key):
+    return np.random.default_rng(zlib.crc32(repr(key).encode()))
+
+
+def draw(world, n_rows, rng):
+    """Draw until every class has two rows, as anyone who models it would have."""
+    while True:
+        X, y, keywords = world.sample(n_rows, rng)
+        if not world.priors or np.bincount(y, minlength=len(world.priors)).min() > 1:
+            return X, y, keywords

@@ -6,7 +6,6 @@ there is one test set, else that of the model refitted on all rows.
 """
 
 import copy
-import zlib
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -26,7 +25,7 @@ from sklearn_holdout import (
 )
 
 from ._learners import Centroids, LeastSquares, RegressionStump, Stump, Tree
-from ._worlds import COSTS, World, true_metrics
+from ._worlds import COSTS, World, draw, stream, true_metrics
 
 RUNS = 500
 _TRUTH_ROWS = 30_000
@@ -102,6 +101,17 @@ def _settings():
             ("5% positive", RARE, Centroids, 200),
             ("even", EVEN, Stump, 200),
         ),
+        *design("20 folds", 20, ("even", EVEN, Stump, 200)),
+        *design(
+            "5 folds, twice",
+            StratifiedKFold(5, n_repeats=2, random_state=0),
+            ("even", EVEN, Stump, 200),
+        ),
+        *design(
+            "10 folds, 5 times",
+            StratifiedKFold(10, n_repeats=5, random_state=0),
+            ("even", EVEN, Stump, 200),
+        ),
         *design("10 plain folds", KFold(10), ("even", EVEN, Centroids, 100)),
         *design(
             "holdout",
@@ -136,6 +146,7 @@ def _settings():
             "leave-one-out",
             LeaveOneOut(),
             ("even", EVEN, Stump, 40),
+            ("even", EVEN, Stump, 100),
             ("numbers", NUMBERS, LeastSquares, 40),
         ),
         *design(
@@ -168,26 +179,14 @@ def _settings():
 SETTINGS = _settings()
 
 
-def _stream(*key):
-    return np.random.default_rng(zlib.crc32(repr(key).encode()))
-
-
-def _draw(world, n_rows, rng):
-    """Draw until every class has two rows, as anyone who models it would have."""
-    while True:
-        X, y, keywords = world.sample(n_rows, rng)
-        if not world.priors or np.bincount(y, minlength=len(world.priors)).min() > 1:
-            return X, y, keywords
-
-
 def _run(setting, rng):
     """Return a comparison, and the two fitted models that its intervals are for."""
     world, cv = setting.world, setting.cv
-    X, y, keywords = _draw(world, setting.n_rows, rng)
+    X, y, keywords = draw(world, setting.n_rows, rng)
     weights = keywords.get("sample_weight")
     models = [setting.learner(block, world.width) for block in (0, 1)]
     if cv == "prefit":
-        first = models[0].fit(*_draw(world, _PREFIT_TRAIN_ROWS, rng)[:2])
+        first = models[0].fit(*draw(world, _PREFIT_TRAIN_ROWS, rng)[:2])
         models = fitted = [first, copy.copy(first).set_params(block=1)]
     elif setting.design == "holdout":
         ((train, _),) = cv.split(X, y)
@@ -208,9 +207,7 @@ def _note_coverage(outcomes, estimate, truth):
 
 def simulate(setting, runs=RUNS):
     """Return the runs' outcomes by (what, metric); a run with no claim has none."""
-    rng = _stream(
-        setting.design, setting.data, setting.learner.__name__, setting.n_rows
-    )
+    rng = stream(setting.design, setting.data, setting.learner.__name__, setting.n_rows)
     found = defaultdict(list)
     for run in range(runs):
         if run % _RUNS_PER_TRUTH == 0:
@@ -243,45 +240,6 @@ def simulate(setting, runs=RUNS):
 def _wilson_width(share, size):
     pull = stats.norm.ppf(0.975) ** 2 / size
     return 2 * np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
-
-
-def left_out_rate(learner, n_rows, runs=RUNS):
-    """Return how often the best of five, by a hair, is not in ``tied_with_best``."""
-    world, rng = World(strengths=(1.02, 1, 1, 1, 1)), _stream("five", n_rows)
-    models = {block: learner(block) for block in range(5)}
-    samples = (_draw(world, n_rows, rng)[:2] for _ in range(runs))
-    results = (
-        compare_estimators(models, *data, scoring="accuracy", progress=False)
-        for data in samples
-    )
-    return np.mean([0 not in result.tied_with_best for result in results])
-
-
-def power(learner, n_rows, strength, runs=RUNS):
-    """Return how often our test, and the 5x2cv F test, find the better model."""
-    world, rng = World(strengths=(1, strength)), _stream("power", n_rows)
-    models, found = {block: learner(block) for block in (0, 1)}, []
-    for _ in range(runs):
-        X, y, _ = _draw(world, n_rows, rng)
-        gap = compare_estimators(
-            models, X, y, scoring="accuracy", progress=False
-        ).difference(0, 1)
-        found.append((gap.p_value < 0.05 and gap.value > 0, _five_by_two(models, X, y)))
-    return np.mean(found, axis=0)
-
-
-def _five_by_two(models, X, y):
-    """Tell whether Alpaydin's combined F test finds the first model better."""
-    hits = [
-        [
-            np.mean(clone(m).fit(X[train], y[train]).predict(X[test]) == y[test])
-            for m in models.values()
-        ]
-        for train, test in StratifiedKFold(2, n_repeats=5, random_state=0).split(X, y)
-    ]
-    gaps = np.subtract(*np.transpose(hits)).reshape(5, 2)
-    limit = stats.f.ppf(0.95, 10, 5) * 2 * gaps.var(axis=1, ddof=1).sum()
-    return (gaps**2).sum() > limit and gaps.mean() > 0
 
 
 def rates(found, what):
@@ -350,16 +308,3 @@ def main():
         rate / 100 for found in results for rate in rates(found, "width").values()
     ]
     print(f"Width over Wilson's: mean {np.mean(widths):.2f}, most {max(widths):.2f}")
-    for learner, n_rows in [(Centroids, 300), (Stump, 100)]:
-        rate = left_out_rate(learner, n_rows)
-        print(f"Best of five left out, {learner.__name__}, {n_rows} rows: {rate:.1%}")
-    for learner, n_rows, strength in [
-        (Centroids, 100, 0.5),
-        (Centroids, 500, 0.75),
-        (Stump, 200, 0.5),
-    ]:
-        ours, theirs = power(learner, n_rows, strength)
-        print(
-            f"Power, {learner.__name__}, {n_rows} rows: {ours:.1%}; "
-            f"5x2cv F: {theirs:.1%}"
-        )

@@ -168,7 +168,7 @@ def _of_fraction(metric: ClassFraction, outputs: Outputs, design: Design) -> Lin
 
 
 def _some_fits_ignore_class(outputs: Outputs, design: Design) -> bool:
-    """Tell whether more splits predict no positive row than chance can explain."""
+    """Tell whether splits that predict no positive row may be more than chance."""
     if outputs.n_segments < 2 or design.clusterings:
         return False
     said = outputs.output == outputs.positive
@@ -179,7 +179,8 @@ def _some_fits_ignore_class(outputs: Outputs, design: Design) -> bool:
     rates = np.bincount(side, said, 2) / np.maximum(np.bincount(side, minlength=2), 1)
     rows = np.bincount(2 * outputs.segments + side, minlength=2 * outputs.n_segments)
     expected = np.prod((1 - rates) ** rows.reshape(-1, 2), axis=1).sum()
-    return bool(pdtrc(n_silent - 1, expected) < 0.05)
+    # If most positives are missed, chance cannot be told from a fit that ignores them.
+    return bool(rates[1] < 0.5 or pdtrc(n_silent - 1, expected) < 0.05)
 
 
 def _class_shares(

@@ -9,6 +9,7 @@ from scipy.special import bdtr, stdtr
 
 from .estimate import Estimate
 from .measurement import Measurement
+from .scales import Proportions
 from .spread import Spread, quantile
 
 
@@ -22,14 +23,8 @@ def difference(first: Measurement, second: Measurement, confidence: float) -> Es
         return Estimate(gap, nan, nan, confidence, "no test holds here", nan)
     if first.is_count and spread.design.is_one_plain_test:
         return _mcnemar(gap, spread, confidence)
-    # As in Bonett and Price's interval, each model is granted one more row that it
-    # alone gets right: a few disagreements understate how many there could be.
-    granted = 2 * spread.cluster_size * (span / spread.size) ** 2
-    # The splits' models share most of their rows, so models fitted on new data would
-    # vary more, by the factor of the delete-d jackknife.
-    unsteady = spread.model_variance / spread.design.test_to_train
-    on_new_data = spread.on_new_data().variance(extra=granted) + unsteady
-    error = math.sqrt(max(on_new_data, spread.variance(extra=granted)))
+    is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
+    error = math.sqrt(_variance(spread, span, is_of_classes))
     if error <= 1e-12 * max(abs(first.value), abs(second.value)):
         p_value = 1.0 if math.isclose(first.value, second.value) else math.nan
         method = "no test holds here: the difference never varies"
@@ -44,6 +39,20 @@ def difference(first: Measurement, second: Measurement, confidence: float) -> Es
         f"{'approximate ' if is_approximate else ''}paired t test{spread.method}",
         2 * stdtr(freedom, -abs(gap) / error),
     )
+
+
+def _variance(spread: Spread, span: float, is_of_classes: bool) -> float:
+    # As in Bonett and Price's interval, each model is granted one more row that it
+    # alone gets right: a few disagreements understate how many there could be.
+    granted = 2 * spread.cluster_size * (span / spread.size) ** 2
+    if spread.shows_model_variance:
+        # The splits' models share most of their rows, so models fitted on new data vary
+        # more, by the factor of the delete-d jackknife.
+        unsteady = spread.model_variance / spread.design.test_to_train
+        return spread.on_new_data().variance(extra=granted) + unsteady
+    # Many folds hide an unstable model, since their train rows hardly differ. A class's
+    # precision and recall follow its threshold, and so suffer most.
+    return spread.variance(extra=granted, least_ratio=1 / 4 if is_of_classes else 1 / 9)
 
 
 def _mcnemar(gap: float, spread: Spread, confidence: float) -> Estimate:

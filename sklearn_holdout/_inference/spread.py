@@ -94,20 +94,29 @@ class Spread:
     def cluster_size(self) -> float:
         return max(1.0, self.size / self.n_clusters) if self.deviations else 1.0
 
+    @property
+    def shows_model_variance(self) -> bool:
+        """Whether each row met several models, as in repeats of whole partitions."""
+        design = self.design
+        return (
+            min(design.n_repeats, design.n_splits // design.n_repeats) > 1
+            and len(design.rows) == design.n_repeats * design.n_distinct_rows
+            and not design.has_one_row_tests
+            and bool(self.deviations)
+            and math.isinf(self.n_resamples)
+        )
+
     @cached_property
     def model_variance(self) -> float:
         """How much the true score varies between the splits' models.
 
-        Repeats show it: take out what each row scores on average, and see whether the
-        rest moves together within a split. It is 0 without repeats of whole partitions.
+        Take out what each row scores on average, and see whether the rest moves
+        together within a split. It is 0 where the design does not show it.
         """
+        if not self.shows_model_variance:
+            return 0.0
         design = self.design
         n_repeats, n_folds = design.n_repeats, design.n_splits // design.n_repeats
-        is_partition = len(design.rows) == n_repeats * design.n_distinct_rows
-        if min(n_repeats, n_folds) < 2 or design.has_one_row_tests:
-            return 0.0
-        if not (is_partition and self.deviations and math.isinf(self.n_resamples)):
-            return 0.0
         units, splits, pulls = design.rows, design.segments, self.deviations[0]
         if design.clusterings:
             clusters, pulls = design.clusterings[0], self.deviations[1]
@@ -125,19 +134,22 @@ class Spread:
         """Return the spread without what the splits' scores add."""
         return replace(self, split_values=self.split_values[:0])
 
-    def variance(self, *, least: float = 0.0, extra: float = 0.0) -> float:
+    def variance(
+        self, *, least: float = 0.0, extra: float = 0.0, least_ratio: float = 0.0
+    ) -> float:
         """Return the larger of the splits' corrected variance and that on new data.
 
-        The latter is raised to ``least``, and then by ``extra``.
+        The latter is raised to ``least``, and then by ``extra``. The correction takes
+        the ratio of test rows to train rows as at least ``least_ratio``.
         """
         floor = max([least, *map(_squares, self.deviations)]) + extra
         if self.design.has_one_row_tests:
-            # What the correction comes to when each split tests one row.
-            return 2 * floor
+            # The correction comes to 2 here, which is too little for unstable models.
+            return 3 * floor
         values = self.split_values[np.isfinite(self.split_values)]
         if len(values) < 2:
             return floor
-        correction = 1 / len(values) + self.design.test_to_train
+        correction = 1 / len(values) + max(self.design.test_to_train, least_ratio)
         return max(
             floor, _squares(values - values.mean()) / (len(values) - 1) * correction
         )
@@ -168,7 +180,7 @@ class Spread:
         design = self.design
         sources = [f"the variance between {each.kind}s" for each in design.clusterings]
         if design.has_one_row_tests:
-            sources.append("half the rows")
+            sources.append("a third of the rows")
         elif design.n_splits > 1:
             sources.insert(0, "the corrected variance of the splits")
         return f", with {' and '.join(sources)}" if sources else ""
