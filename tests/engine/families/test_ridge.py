@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.model_selection import KFold
 
 from ..parity import (
     AWKWARD,
@@ -75,3 +76,22 @@ def test_only_the_fold_that_loses_a_column_or_a_class_is_refitted():
     y[7] = 2
     (result,) = assert_parity(RidgeClassifier(), X, y, LOO, BOTH)
     assert list(result.outcomes) == [7]
+
+
+@pytest.mark.parametrize("cv", [KFold(2), KFold(5), SPLITTERS["forward"]])
+@pytest.mark.parametrize("side", ["growing column", "jump in y", "wide jump in y"])
+def test_train_rows_of_a_far_smaller_scale_than_the_rest(cv, side):
+    X, y = make_data("wide" if "wide" in side else "plain", 0, 100)
+    if side == "growing column":
+        X[:, 0] = np.sort(np.exp(8 * X[:, 0]))
+    else:
+        y[-20:] += 1e11
+    (result,) = assert_parity(scaled(Ridge()), X, y, cv)
+    assert "disagreed" not in result.engine
+
+
+def test_a_trend_takes_the_shortcut():
+    X, y = make_data("plain", 0, 100)
+    X[:, 0] = 2000 + np.arange(100)
+    (result,) = assert_parity(Ridge(), X, y + X[:, 0], SPLITTERS["forward"])
+    assert share_refitted(result) == 0

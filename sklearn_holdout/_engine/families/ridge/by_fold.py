@@ -5,8 +5,8 @@ from scipy.linalg import lapack
 
 from ...._inputs import FloatArray, IntArray
 from .._moments import cholesky, row_blocks, scaler_scales
-from .cross_products import Moments, train_moments
-from .regression import Regression
+from .cross_products import CrossProducts, Moments
+from .regression import Regression, narrowness
 
 
 def predict(
@@ -21,11 +21,16 @@ def predict(
     if regression.cutoff:
         kept = regression.spanning_columns(regression.gram())
     # The scaler is fitted without the weights.
-    unweighted = train_moments([columns], None, folds)
-    for split, train in enumerate(train_moments(tables, task.weights, folds)):
+    unweighted = None
+    if task.scaler.with_std and task.weights is not None:
+        unweighted = CrossProducts([columns], None, folds)
+    sums = CrossProducts(tables, task.weights, folds)
+    whole = sums.mean_squares()
+    for split in range(folds.n_splits):
+        train = sums.train(split)
         scales: FloatArray = np.ones(width)
         if task.scaler.with_std:
-            size, mean, scatter = train if task.weights is None else next(unweighted)
+            size, mean, scatter = unweighted.train(split) if unweighted else train
             mean = mean[:width] + regression.column_mean
             scales = scaler_scales(
                 scatter.diagonal()[:width] / size, mean, folds.n_rows
@@ -34,6 +39,9 @@ def predict(
             squares = train.scatter + train.size * np.outer(train.mean, train.mean)
             train = Moments(train.size, 0 * train.mean, squares)
         coefficients, rounding[:, split] = _fit(regression, train, scales, kept, alphas)
+        held = np.tile(train.scatter.diagonal(), (len(alphas), 1))
+        held[:, :width] += np.outer(alphas, scales**2)
+        rounding[:, split] *= narrowness(whole, held / train.size)
         rows, predicted = folds.test(split), values[..., folds.span(split)]
         for block in row_blocks(len(rows), width):
             test = columns.take(rows[block], axis=0)

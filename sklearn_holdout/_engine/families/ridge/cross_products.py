@@ -1,7 +1,7 @@
 """Each train set's means and scatter, found by taking rows out of the whole."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from ...._inputs import FloatArray, IntArray
 from ...folds import Folds
 from .._moments import LEAST_REMAINDER, centre
+from .regression import mean_squares
 
 # Enough rows to keep a matrix product at full speed, and few enough for the cache.
 _BLOCK_ROWS = 1024
@@ -22,20 +23,34 @@ class Moments(NamedTuple):
     scatter: FloatArray
 
 
-def train_moments(
-    tables: Sequence[FloatArray], weights: FloatArray | None, folds: Folds
-) -> Iterator[Moments]:
-    """Yield each split's moments of the tables' columns, best given centred."""
-    products = partial(_products, tables, weights)
-    parts = _partition(folds, products, sum(table.shape[1] for table in tables))
-    whole = np.sum(parts, axis=0) if parts else None
-    for split in range(folds.n_splits):
-        train, left_out = None, _few_left_out(folds, split)
-        if left_out is not None:
-            whole = products(np.arange(folds.n_rows)) if whole is None else whole
-            part = parts[split] if split < len(parts) else products(left_out)
-            train = _without(whole, part)
-        yield train or _directly(tables, weights, folds.train(split))
+class CrossProducts:
+    """The sums over all rows of the tables' columns, which are best given centred."""
+
+    def __init__(
+        self, tables: Sequence[FloatArray], weights: FloatArray | None, folds: Folds
+    ) -> None:
+        self._tables, self._weights, self._folds = tables, weights, folds
+        self._products = partial(_products, tables, weights)
+        width = sum(table.shape[1] for table in tables)
+        self._parts = _partition(folds, self._products, width)
+
+    @cached_property
+    def _whole(self) -> FloatArray:
+        return np.sum(self._parts or [self._products(np.arange(self._folds.n_rows))], 0)
+
+    def train(self, split: int) -> Moments:
+        train = None
+        if split < len(self._parts):
+            train = _without(self._whole, self._parts[split])
+        elif (left_out := _few_left_out(self._folds, split)) is not None:
+            train = _without(self._whole, self._products(left_out))
+        return train or _directly(self._tables, self._weights, self._folds.train(split))
+
+    def mean_squares(self) -> FloatArray:
+        """Return each column's over all rows; weighted or not, whichever is larger."""
+        if self._parts and self._weights is None:
+            return self._whole.diagonal()[:-1] / self._folds.n_rows
+        return np.concatenate([mean_squares(t, self._weights) for t in self._tables])
 
 
 def _few_left_out(folds: Folds, split: int) -> IntArray | None:

@@ -100,3 +100,21 @@ class Regression:
         """Return the factor by which an unpenalised fit's least eigenvalue is kept."""
         eigenvalues = np.linalg.eigvalsh(gram)
         return float(eigenvalues[-rank] / eigenvalues[-1] / (1.05 * self.cutoff) ** 2)
+
+
+def mean_squares(table: FloatArray, weights: FloatArray | None) -> FloatArray:
+    """Return each column's mean square; weighted or not, whichever is larger."""
+    plain = np.einsum("ij,ij->j", table, table) / len(table)
+    if weights is None:
+        return plain
+    weighted = np.einsum("i,ij,ij->j", weights, table, table) / weights.sum()
+    return np.maximum(plain, weighted)
+
+
+def narrowness(whole: FloatArray, train: FloatArray) -> FloatArray:
+    """Return the most by which all rows' mean squares exceed a fit's, on the last axis.
+
+    Centring and summing round at the scale of all rows, and test rows beyond the train
+    rows' range magnify the fit's errors. Neither grows faster than this ratio.
+    """
+    return np.fmax.reduce(whole / train, axis=-1, initial=1.0)

@@ -6,7 +6,7 @@ from scipy.linalg import lapack
 from ...._inputs import FloatArray, IntArray
 from ...family import NotCovered
 from .._moments import centre, cholesky, scaler_scales
-from .regression import Regression
+from .regression import Regression, mean_squares, narrowness
 
 
 def predict(
@@ -27,6 +27,7 @@ def predict(
             values[k] = regression.targets.T - fit.duals / fit.inverse_diagonal()
             rounding[k] = fit.condition + _offset_rounding(regression, fit, columns)
         return values, rounding
+    whole = mean_squares(regression.targets, task.weights)
     for split in range(folds.n_splits):
         train, test, span = folds.train(split), folds.test(split), folds.span(split)
         scales: FloatArray | float = 1.0
@@ -37,11 +38,13 @@ def predict(
             kernel = _kernel(regression, columns / scales)
         assert kernel is not None
         among, across = kernel[np.ix_(train, train)], kernel[np.ix_(train, test)]
+        # The kernel's condition already shows how narrow the train columns are.
+        loss = narrowness(whole, regression.targets[train].var(axis=0))
         for k, alpha in enumerate(alphas):
             fit = _Fit(regression, among, train, alpha)
             values[k, :, span] = fit.duals @ across + fit.intercepts[:, None]
             offset = _offset_rounding(regression, fit, columns, scales)
-            rounding[k, span] = fit.condition + offset
+            rounding[k, span] = (fit.condition + offset) * loss
     return values, rounding
 
 
