@@ -27,7 +27,14 @@ def by_log_odds(values: FloatArray) -> FloatArray:
 
 def by_evidence(values: FloatArray) -> FloatArray:
     """For log joint likelihoods with all constants, since size sets the rounding."""
-    return np.exp(values - special.logsumexp(values, axis=0))
+    top = values.max(axis=0)
+    shares = values - top
+    is_top = shares == 0
+    n_top = np.count_nonzero(is_top, axis=0)
+    np.exp(shares, out=shares)
+    shares -= is_top
+    evidence = np.log1p(shares.sum(axis=0) / n_top) + np.log(n_top) + top
+    return np.exp(np.subtract(values, evidence, out=shares), out=shares)
 
 
 class Scores:

@@ -3,7 +3,7 @@
 In a refit, rounding decides whether they tie, and so moves the area under a curve.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from ._moments import SMALL_TABLE
 _CLOSE = 1e-11
 # Above this, probabilities that differ by rounding are stored as one number.
 _SATURATED = 1 - 1e-6
+# In a longer fold, most columns have some close values by chance.
+_SHORT_FOLD = 10_000
 
 
 def splits_with_ties(responses: Mapping[str, np.ndarray], task: Task) -> BoolArray:
@@ -23,14 +25,13 @@ def splits_with_ties(responses: Mapping[str, np.ndarray], task: Task) -> BoolArr
     folds = task.folds
     flagged = np.zeros(folds.n_splits, dtype=bool)
     for method in () if folds.has_one_row_tests else responses.keys() - {"predict"}:
-        # Of two classes, only the second is ranked.
-        labels = range(task.n_classes) if task.n_classes > 2 else [-1]
+        are_shares = method == "predict_proba"
         columns = responses[method].reshape(len(folds.test_rows), -1)
         for split in range(folds.n_splits):
             y, values = task.y[folds.test(split)], columns[folds.span(split)]
             flagged[split] |= any(
-                _ties(values[:, k], y == k % task.n_classes, method == "predict_proba")
-                for k in labels
+                _ties(values[:, k], y == k % task.n_classes, are_shares)
+                for k in _suspect_columns(values, are_shares)
             )
     return flagged
 
@@ -47,6 +48,21 @@ def require_distinct_rows(X: Any, task: Task) -> None:
     tested = X[rows] if sparse.issparse(X) else X[rows] - X[rows[0]]
     if _ties(tested @ np.sin(np.arange(1, X.shape[1] + 1)), task.y[rows] == 0, False):
         raise NotCovered("rounding decides how equal rows of two classes are ranked")
+
+
+def _suspect_columns(values: FloatArray, are_shares: bool) -> Iterable[int]:
+    """List the ranked columns, less those of short folds that have no close values."""
+    if values.shape[1] <= 2:
+        return [-1]  # Of two classes, only the second is ranked.
+    if len(values) > _SHORT_FOLD:
+        return range(values.shape[1])
+    ordered = values.T.copy()
+    ordered.sort()
+    sizes = (
+        ordered[:, 1:] if are_shares else np.abs(ordered[:, [0, -1]]).max(1)[:, None]
+    )
+    # This reach exceeds any in _ties.
+    return np.flatnonzero((np.diff(ordered) <= 4 * _CLOSE * sizes).any(axis=1)).tolist()
 
 
 def _ties(values: FloatArray, is_member: BoolArray, are_shares: bool) -> bool:

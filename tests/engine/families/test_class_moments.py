@@ -231,3 +231,12 @@ def test_leave_one_out_holds_a_few_copies_of_the_table(model):
     finally:
         tracemalloc.stop()
     assert peak < 7 * X.nbytes
+
+
+@pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
+def test_of_many_classes_only_the_fold_with_a_tie_is_refitted(method):
+    X, y = make_data("plain", 6, 120)
+    _, test = list(K_FOLD.split(X))[2]
+    X[test[y[test] == 4][0]] = X[test[y[test] == 1][0]]
+    (result,) = assert_parity(Linear(), X, y, K_FOLD, (method,))
+    assert list(result.outcomes) == [2]
