@@ -121,7 +121,7 @@ def one_of(*choices: str | bool | None) -> Rule:
 
 
 def is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and int(value) >= 1
+    return isinstance(value, Integral) and not is_flag(value) and int(value) >= 1
 
 
 def is_non_negative(value: Any) -> bool:

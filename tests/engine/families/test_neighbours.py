@@ -182,3 +182,7 @@ def test_leave_one_out_holds_no_square_of_the_rows():
     tracemalloc.stop()
     assert share_refitted(result) == 0
     assert peak < len(X) ** 2 / 2
+
+
+def test_a_flag_is_no_count_of_neighbours():
+    assert_parity(grid(KNeighborsClassifier, (3, 5, True)), *make_data(), K_FOLD)
