@@ -12,7 +12,7 @@ from sklearn.exceptions import FitFailedWarning
 
 from .._engine import Failure, HeldOut, Job, Model, predict_held_out
 from .._inputs import FloatArray, brief
-from .._metrics import LABELS, RowScores, is_ranking
+from .._metrics import LABELS, RowScores
 from .fitted_scores import Inspector, as_number
 from .prediction_scores import PredictionScorer, needs_pooling
 from .request import Request
@@ -167,21 +167,21 @@ class CandidateScorer:
     def _settle_ties(
         self, scores: list[Scores], results: list[HeldOut], plans: Sequence[Plan]
     ) -> None:
-        """Among equal areas, scikit-learn's own rounding picks the best."""
-        for key, name in self.scorers.given.items():
-            if not isinstance(name, str) or not is_ranking(name) or len(scores) < 2:
-                continue
+        """Among equal scores, scikit-learn's own rounding picks the best."""
+        for key in self.scorers.given if len(scores) > 1 else ():
             means = np.array(
                 [
                     found.test[key].mean() if key in plan.from_predictions else np.nan
                     for found, plan in zip(scores, plans, strict=True)
                 ]
             )
-            tied = np.flatnonzero(means >= np.nanmax(means, initial=0) - 1e-12)
+            best = np.fmax.reduce(means)
+            tied = np.flatnonzero(np.isclose(means, best, rtol=1e-12, atol=1e-12))
             for index in tied.tolist() if len(tied) > 1 else ():
-                _, exact = self._scorer(key, plans[index]).by_split(
-                    results[index], vectorise=False
-                )
+                scorer = self._scorer(key, plans[index])
+                if not scorer.replay_settles_ties(results[index]):
+                    continue
+                _, exact = scorer.by_split(results[index], vectorise=False)
                 for split, score in exact.items():
                     if not isinstance(score, Failure):
                         scores[index].test[key][split] = score

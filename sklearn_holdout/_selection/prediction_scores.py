@@ -21,6 +21,7 @@ from .._metrics import (
     Replay,
     RowScores,
     find_metric,
+    is_ranking,
     is_row_mean,
 )
 from .fitted_scores import attempt
@@ -61,6 +62,14 @@ class PredictionScorer:
             for split in np.flatnonzero(~regular).tolist()
         }
         return scores, others
+
+    def replay_settles_ties(self, held_out: HeldOut) -> bool:
+        """Tell whether only scikit-learn's scorer would give a refit's last digits."""
+        if not isinstance(self.source, str) or self.job.folds.has_one_row_tests:
+            return False
+        counts_labels = self.classifier and methods_for(self.source) == LABELS
+        # A shortcut's real values are rounded otherwise, but their order is a refit's.
+        return is_ranking(self.source) or not (counts_labels or held_out.shortcut)
 
     def pooled(self, held_out: HeldOut) -> Any:
         """Return the score of all the test rows together, or a failure."""

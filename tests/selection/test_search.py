@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import loguniform
 from sklearn import clone, config_context, metrics, model_selection
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -202,3 +203,11 @@ def test_a_fitted_search_pickles_clones_and_nests():
 )
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("scoring", [None, "neg_mean_squared_error"])
+def test_real_fits_that_differ_by_rounding_rank_alike(scoring):
+    X, y = make_data(n_classes=0, n_rows=160, n_columns=1)
+    model = ExtraTreesRegressor(random_state=0)
+    grid = {"n_estimators": [1, 2, 3, 5, 6, 7]}
+    same_search(model, grid, X > 0, y, scoring=scoring, cv=3)
