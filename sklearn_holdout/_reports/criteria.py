@@ -31,14 +31,11 @@ from .._metrics import (
     natural_name,
     response_methods,
 )
+from .limits import why_too_many_scores
 from .resampling import Resampling
 from .suitability import DEFAULTS, check_suits, is_metric_of_numbers
 from .target import Target
-
-_POOLED_RANKS = (
-    "it compares rows within a fold, and these folds have one row. Use "
-    "LeaveOneOut(rebalance=True), whose scores can be pooled, or k folds"
-)
+from .wording import POOLED_RANKS
 
 
 @dataclass(frozen=True)
@@ -159,17 +156,23 @@ def read_scoring(
         if response_methods(name) is None:
             scorer = get_scorer(_known_name(given))
             by_name[key] = _of_scorer(key, scorer, X, target, design, weighted)
-        elif not (
-            is_ranking(name)
-            and design.has_one_row_tests
-            and not resampling.is_rebalanced
-        ):
+        elif not (obstacle := _obstacle(name, target, resampling)):
             by_name[key] = named_criterion(name, target, weighted=weighted)
         elif scoring is None:
-            left_out[key] = _POOLED_RANKS
+            left_out[key] = obstacle
         else:
-            raise ValueError(f"scoring={name!r} is undefined here: {_POOLED_RANKS}.")
+            raise ValueError(f"scoring={name!r} cannot be computed: {obstacle}.")
     return Criteria(by_name, scoring is None, left_out)
+
+
+def _obstacle(name: str, target: Target, resampling: Resampling) -> str | None:
+    """Return why no model could supply this metric on these folds, if so."""
+    design = resampling.design
+    if is_ranking(name) and design.has_one_row_tests and not resampling.is_rebalanced:
+        return POOLED_RANKS
+    if response_methods(name) == LABELS:
+        return None
+    return why_too_many_scores(len(design.rows), target.n_classes)
 
 
 def named_criterion(name: str, target: Target, *, weighted: bool = False) -> Criterion:

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn import model_selection
 
 from .._inputs import (
-    IntArray,
     Labels,
     brief,
     count_rows,
@@ -18,12 +17,10 @@ from .._inputs import (
     find_times,
 )
 from .._splitters import TimeSeriesSplit, default_splitter
-from .leaks import split_keywords
+from .leaks import as_positions, split_keywords
+from .limits import check_class_counts, check_splits, count_splits
 from .split_audit import SplitAudit
 from .split_summary import SplitSummary
-
-# Splits times rows: leave-one-out on 100,000 rows.
-_MOST_ROW_VISITS = 10**10
 
 
 def describe_splits(
@@ -78,7 +75,8 @@ def describe_splits(
             grouped=groups is not None,
             timed=times is not None,
         )
-    splits = _splits_of(cv, X, y, groups, times)
+    n_classes = len(strata.values) if isinstance(strata, Labels) else 0
+    splits = _splits_of(cv, X, y, groups, times, n_classes)
     if times is not None:
         times = encode_times(times, "times", n_rows)
     elif isinstance(cv, TimeSeriesSplit):
@@ -88,11 +86,13 @@ def describe_splits(
     groups = None if groups is None else encode_labels(groups, "groups", n_rows)
     audit = SplitAudit(n_rows, strata, groups, times)
     for train, test in splits:
-        audit.add(_as_positions(train, n_rows), _as_positions(test, n_rows))
+        audit.add(as_positions(train, n_rows), as_positions(test, n_rows))
     return audit.summary(type(cv).__name__ if hasattr(cv, "split") else "Given splits")
 
 
-def _splits_of(cv: Any, X: Any, y: Any, groups: Any, times: Any) -> Iterable[Any]:
+def _splits_of(
+    cv: Any, X: Any, y: Any, groups: Any, times: Any, n_classes: int
+) -> Iterable[Any]:
     if isinstance(cv, str | type) or not (hasattr(cv, "split") or np.iterable(cv)):
         raise TypeError(
             "cv must be a splitter, a number of folds or an iterable of (train, test); "
@@ -101,26 +101,7 @@ def _splits_of(cv: Any, X: Any, y: Any, groups: Any, times: Any) -> Iterable[Any
     if not hasattr(cv, "split"):
         return cv
     keywords = split_keywords(cv, groups, times)
-    if isinstance(cv, model_selection.BaseCrossValidator):
-        n_splits = cv.get_n_splits(X, y, keywords.get("groups"))
-        if n_splits * count_rows(X) > _MOST_ROW_VISITS:
-            raise ValueError(
-                f"{n_splits:,} splits of {count_rows(X):,} rows are too many to audit: "
-                f"the limit on their product is {_MOST_ROW_VISITS:,}. Pass fewer rows."
-            )
+    n_splits = count_splits(cv, X, y, keywords)
+    check_splits(n_splits, count_rows(X), "audit")
+    check_class_counts(n_splits, n_classes)
     return cv.split(X, y, **keywords)
-
-
-def _as_positions(side: Any, n_rows: int) -> IntArray:
-    rows = np.asarray(side)
-    if rows.dtype == bool and rows.shape == (n_rows,):
-        return rows.nonzero()[0]
-    if rows.ndim == 1 and (
-        not len(rows)
-        or (rows.dtype.kind in "iu" and -n_rows <= rows.min() and rows.max() < n_rows)
-    ):
-        return rows.astype(np.intp, copy=False)
-    raise ValueError(
-        f"cv must yield positions of rows, from 0 to {n_rows - 1:,}; got {brief(side)}."
-        " Index labels are not positions."
-    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
-from .._inputs import IntArray
+from .._inputs import IntArray, brief
 from .._splitters import LeaveOneOut, RandomSplitter, TimeSeriesSplit
 
 # The split methods that warn when they are given groups.
@@ -46,6 +46,22 @@ def split_keywords(cv: Any, groups: Any = None, times: Any = None) -> dict[str, 
     if groups is not None and uses_groups:
         keywords["groups"] = groups
     return keywords
+
+
+def as_positions(side: Any, n_rows: int) -> IntArray:
+    """Check one side of a split that the user made."""
+    rows = np.asarray(side)
+    if rows.dtype == bool and rows.shape == (n_rows,):
+        return rows.nonzero()[0]
+    if rows.ndim == 1 and (
+        not len(rows)
+        or (rows.dtype.kind in "iu" and -n_rows <= rows.min() and rows.max() < n_rows)
+    ):
+        return rows.astype(np.intp, copy=False)
+    raise ValueError(
+        f"cv must yield positions of rows, from 0 to {n_rows - 1:,}; got {brief(side)}."
+        " Index labels are not positions."
+    )
 
 
 def shared_rows(train: IntArray, test: IntArray, n_rows: int) -> IntArray:

@@ -15,8 +15,9 @@ from .._render import (
     draw_intervals,
     draw_predictions,
 )
+from .limits import MOST_CLASSES_DRAWN, check_classes
 from .record import Record
-from .wording import number_format, number_formats
+from .wording import POOLED_RANKS, number_format, number_formats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,6 +75,9 @@ def plot_evaluation(
         return _plot_metrics(ax, title, metrics, folds)
     title = title.rpartition(",")[0]
     is_regression = record is not None and record.target.kind == "regression"
+    if record is not None and kind != "predictions" and not is_regression:
+        n_classes, remedy = len(record.class_names()), "Use kind='metrics'"
+        check_classes(n_classes, f"kind={kind!r}", remedy, MOST_CLASSES_DRAWN)
     if record is not None and kind == "predictions" and is_regression:
         return draw_predictions(ax, record.truth.ravel(), record.labels.ravel(), title)
     if record is not None and kind == "roc" and not is_regression:
@@ -118,6 +122,8 @@ def _roc_curves(record: Record) -> list[tuple[str, FloatArray, FloatArray]]:
             "kind='roc' needs the model's scores, and this evaluation has none. "
             "Include 'roc_auc' in scoring."
         )
+    if design.has_one_row_tests and not record.is_rebalanced:
+        raise ValueError(f"kind='roc' cannot be drawn: {POOLED_RANKS}.")
     names = record.class_names()
     weights = np.ones(len(truth)) if design.weights is None else design.weights
     segments = np.split(

@@ -10,12 +10,13 @@ from .._inference import Design, Estimate, measure
 from .._inputs import FloatArray, IntArray
 from .._metrics import Outputs, find_metric
 from .._render import Page, Table, shorten
+from .limits import check_classes, why_too_many_scores
 from .result import Result
 from .target import Target
 from .wording import percent
 
 _PER_CLASS = ("precision", "recall", "f1")
-_MOST_CONFUSED_CLASSES = 10_000
+_COUNT_YOURSELF = "Count the pairs in predictions instead"
 
 
 class Predictions(NamedTuple):
@@ -94,6 +95,7 @@ class Record:
     weights: FloatArray | None
     labels: np.ndarray
     scores: np.ndarray | None
+    is_rebalanced: bool
 
     @property
     def truth(self) -> np.ndarray:
@@ -113,17 +115,16 @@ class Record:
     def confusion_matrix(self) -> np.ndarray | None:
         if not (size := self.target.n_classes):
             return None
-        if size > _MOST_CONFUSED_CLASSES:
-            raise ValueError(
-                f"A confusion matrix can have {_MOST_CONFUSED_CLASSES:,} classes; got "
-                f"{size:,}. Count the pairs in predictions instead."
-            )
+        check_classes(size, "A confusion matrix", _COUNT_YOURSELF)
         weights = None if self.weights is None else self.weights[self.design.rows]
         counts = np.bincount(self.truth * size + self.labels, weights, size * size)
         n_repeats = self.design.n_repeats
         return (counts / n_repeats if n_repeats > 1 else counts).reshape(size, size)
 
     def per_class(self, confidence: float) -> ClassReport:
+        check_classes(self.target.n_classes, "per_class", _COUNT_YOURSELF)
+        if reason := why_too_many_scores(len(self.labels), self.target.n_classes):
+            raise ValueError(f"per_class cannot be computed: {reason}.")
         is_first = np.zeros(len(self.design.rows), dtype=bool)
         is_first[np.unique(self.design.rows, return_index=True)[1]] = True
         figures = {}

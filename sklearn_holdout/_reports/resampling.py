@@ -1,7 +1,7 @@
 """Which rows are held out: the design that ``cv``, ``groups`` and ``times`` ask for."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -28,7 +28,8 @@ from .._splitters import (
     TimeSeriesSplit,
     default_splitter,
 )
-from .leaks import future_rows, shared_groups, shared_rows, split_keywords
+from .leaks import as_positions, future_rows, shared_groups, shared_rows, split_keywords
+from .limits import check_class_counts, check_splits, count_splits
 from .target import Target
 
 _FOLDS = _REPEATS = 5
@@ -103,6 +104,7 @@ def resample(
         groups=None if groups is None else groups.codes,
         times=None if times is None else times.codes,
     )
+    check_class_counts(len(design.repeat_of_segment), target.n_classes)
     rows_text = _describe_rows(n_rows, groups)
     splits_text = _describe_splits(folds, design, is_timed=times is not None)
     is_rebalanced = isinstance(cv, LeaveOneOut) and cv.rebalance
@@ -138,9 +140,14 @@ def _draw(
 ) -> Folds:
     n_rows = len(target.truth)
     if hasattr(cv, "split"):
-        folds = draw_folds(cv, X, target.y, **split_keywords(cv, **given), **params)
+        keywords = split_keywords(cv, **given)
+        if not _is_plain_leave_one_out(cv):
+            n_splits = count_splits(cv, X, target.y, keywords)
+            check_splits(n_splits, n_rows, "draw")
+        folds = draw_folds(cv, X, target.y, **keywords, **params)
     else:
-        folds = Folds.from_splits(cv, n_rows)
+        splits = ((as_positions(a, n_rows), as_positions(b, n_rows)) for a, b in cv)
+        folds = Folds.from_splits(splits, n_rows)
     if not folds.test_sizes.any() or not folds.train_sizes.all():
         raise ValueError(
             "cv must give rows to train on and rows to test; got a side with none. "
@@ -152,12 +159,22 @@ def _draw(
     return Folds.from_splits(((folds.train(i), folds.test(i)) for i in tested), n_rows)
 
 
+def _is_plain_leave_one_out(cv: Any) -> bool:
+    """Tell whether the splits are known without listing them."""
+    is_ours = type(cv) is LeaveOneOut and not cv.rebalance
+    return is_ours or type(cv) is model_selection.LeaveOneOut
+
+
 def _refuse_leaks(folds: Folds, groups: Labels | None, times: Labels | None) -> None:
     if groups is not None and len(groups.values) == folds.n_rows:
         groups = None
-    if folds.is_leave_one_out and groups is None and times is None:
-        return
-    for split in range(folds.n_splits):
+    splits: Iterable[int] = range(folds.n_splits)
+    if folds.is_leave_one_out and times is None:
+        if groups is None:
+            return
+        # Only a row that shares its group can leak, and the first such does.
+        splits = [int((np.bincount(groups.codes) > 1)[groups.codes].argmax())]
+    for split in splits:
         train, test = folds.train(split), folds.test(split)
         if times is not None:
             if len(late := future_rows(train, test, times.codes)):

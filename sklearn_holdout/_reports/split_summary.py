@@ -8,6 +8,7 @@ import numpy as np
 
 from .._inputs import IntArray
 from .._render import Bands, Page, Table, draw_folds, shorten
+from .limits import check_classes
 from .result import Result
 from .split_bands import format_times
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _SIDES = ("train", "test")
 _MOST_SPLITS_SHOWN = 10
 _MOST_CLASSES_SHOWN = 4
+_READ_COUNTS = "Read class_counts instead"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -159,6 +161,7 @@ class SplitSummary(Result):
                 starts, ends = self.time_spans[:, index].T
                 columns |= {f"{side}_start": starts, f"{side}_end": ends}
             if self.classes is not None and self.class_counts is not None:
+                check_classes(len(self.classes), "A table of splits", _READ_COUNTS)
                 counts = zip(self.classes, self.class_counts[:, index].T, strict=True)
                 columns |= {f"{side}_class_{name}": count for name, count in counts}
         rows = zip(*columns.values(), strict=True)

@@ -18,6 +18,7 @@ from .._inputs import (
     encode_labels,
 )
 from .._metrics import Outputs
+from .limits import check_classes
 
 Kind = Literal["binary", "multiclass", "multilabel", "regression"]
 
@@ -89,6 +90,7 @@ def read_target(
             f"costs need one class for each row; got a {target.kind} target. "
             "Leave costs out."
         )
+    check_classes(target.n_classes, "With costs, y", "Leave costs out")
     return replace(target, costs=cost_matrix(costs, target.classes))
 
 

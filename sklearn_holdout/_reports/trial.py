@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import indexable
 
 from .._engine import HeldOut, Job, Model, predict_held_out
+from .._engine.shortcuts import try_shortcuts
 from .._inference import Measurement
 from .._inputs import (
     Seed,
@@ -26,6 +27,7 @@ from .criteria import Opaque, asks_for_labels, read_scoring
 from .estimators import are_classifiers, check_states, last_step
 from .evaluation import Evaluation
 from .fitting import Setting, ask_fitted, make_model
+from .limits import are_too_many, check_fittable, check_splits
 from .nested import WithInnerFolds
 from .record import Record
 from .resampling import is_prefit, resample
@@ -104,6 +106,8 @@ def prepare(
         pos_label=options.pos_label,
         costs=options.costs,
     )
+    if not prefit:
+        check_fittable(n_rows, target.n_classes)
     weights = check_weights(options.sample_weight, n_rows)
     fit_params, split_params = dict(options.params or {}), {}
     if "strata" in fit_params:
@@ -184,6 +188,8 @@ def _predict(
                 raise_errors=raise_errors,
                 n_jobs=options.n_jobs,
             )
+            if are_too_many(folds.n_splits, folds.n_rows):
+                return _predict_by_shortcuts(job, models)
             return predict_held_out(job, models, advance)
         results = []
         for model in models:
@@ -191,6 +197,18 @@ def _predict(
             if advance:
                 advance(1)
         return results
+
+
+def _predict_by_shortcuts(job: Job, models: list[Model]) -> list[HeldOut]:
+    """Serve a leave-one-out that is too large to refit, or refuse it."""
+    folds = job.folds
+    if not job.save_work:
+        check_splits(folds.n_splits, folds.n_rows, "refit")
+    results = try_shortcuts(job, models)
+    n_left = max((int(pending.sum()) for _, pending in results), default=0)
+    if are_too_many(n_left, folds.n_rows):
+        check_splits(folds.n_splits, folds.n_rows, "refit")
+    return predict_held_out(job, models) if n_left else [each for each, _ in results]
 
 
 def _measure(
@@ -230,7 +248,14 @@ def _measure(
         _greater_is_better={
             key: criteria.by_name[key].greater_is_better for key in measurements
         },
-        _record=Record(design, target, setting.weights, labels, responses.scores()),
+        _record=Record(
+            design,
+            target,
+            setting.weights,
+            labels,
+            responses.scores(),
+            setting.resampling.is_rebalanced,
+        ),
     )
     return Measured(evaluation, measurements, labels, notes)
 

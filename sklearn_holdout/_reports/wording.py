@@ -8,6 +8,10 @@ from .._inference import Estimate
 from .._inputs import brief
 from .._render import shorten
 
+POOLED_RANKS = (
+    "it compares rows within a fold, and these folds have one row. Use "
+    "LeaveOneOut(rebalance=True), whose scores can be pooled, or k folds"
+)
 _MOST_DECIMALS = 6
 _MOST_NAMES = 3
 _LIKE_SIZES = 10

@@ -16,7 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 
-from sklearn_holdout import compare_estimators, evaluate
+from sklearn_holdout import LeaveOneOut, compare_estimators, evaluate
 
 from .examples import blobs, line
 
@@ -156,3 +156,15 @@ def test_one_huge_loss_rounds_away_no_other(unit):
     shown = next(row for row in str(result).splitlines() if "good" in row).split()[2]
     value = result.evaluations["good"].metrics[result.metric].value
     assert float(shown) == pytest.approx(value, rel=0.005)
+
+
+def test_given_splits_must_hold_positions():
+    with pytest.raises(ValueError, match="Index labels are not positions"):
+        evaluate(GaussianNB(), X, y, cv=[(range(50), range(50, 70))])
+
+
+def test_leave_one_out_scores_make_a_roc_curve_only_if_rebalanced():
+    keywords = {"estimator": GaussianNB(), "X": X, "y": y, "scoring": "log_loss"}
+    assert evaluate(cv=LeaveOneOut(rebalance=True), **keywords).plot(kind="roc").lines
+    with pytest.raises(ValueError, match="rebalance=True"):
+        evaluate(cv=LeaveOneOut(), **keywords).plot(kind="roc")
