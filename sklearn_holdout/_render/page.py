@@ -4,6 +4,8 @@ import html
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
+from unicodedata import east_asian_width
 
 from tabulate import tabulate
 
@@ -22,10 +24,30 @@ _STYLE = """<style>
 def shorten(text: str, width: int) -> str:
     """Fit text on one line, keeping both ends: names often differ only at the end."""
     text = _printable(text)
-    if len(text) <= width:
-        return text
-    tail = (width - 2) // 2
-    return f"{text[: width - 2 - tail]}..{text[len(text) - tail :]}"
+    short, kept = text, min(len(text), width - 2)
+    while _columns(short) > width and kept >= 0:
+        short = f"{text[: kept - kept // 2]}..{text[len(text) - kept // 2 :]}"
+        kept -= 1
+    return short
+
+
+def _columns(text: str) -> int:
+    """Count a terminal's columns, of which an East Asian letter takes two."""
+    return sum(1 + (east_asian_width(char) in "WF") for char in text)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    for letters in range(max(width, 1), 0, -1):
+        lines = textwrap.wrap(text, letters) or [""]
+        if max(map(_columns, lines)) <= width:
+            break
+    return lines
+
+
+def _pad(cells: Sequence[str], side: str) -> list[str]:
+    width = max(map(_columns, cells))
+    justify = str.ljust if side == "l" else str.rjust
+    return [justify(cell, width + len(cell) - _columns(cell)) for cell in cells]
 
 
 def _printable(text: str) -> str:
@@ -45,10 +67,10 @@ class Table:
 
     def text(self) -> str:
         lines = [[_printable(c) for c in row] for row in (self.headers, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        widths = [max(map(_columns, column)) for column in zip(*lines, strict=True)]
         wrappable = [index for index, side in enumerate(self.align) if side == "l"]
         words = [
-            max(_NARROWEST_COLUMN, 0, *map(len, " ".join(column).split()))
+            max(_NARROWEST_COLUMN, 0, *map(_columns, " ".join(column).split()))
             for column in zip(*lines, strict=True)
         ]
         for _ in range(sum(widths) + _COLUMN_GAP * (len(widths) - 1) - _WIDTH):
@@ -57,27 +79,28 @@ class Table:
             chosen = max(wrappable, key=widths.__getitem__, default=None)
             if roomy:
                 chosen = min(
-                    roomy, key=lambda i: sum(len(row[i]) >= widths[i] for row in lines)
+                    roomy,
+                    key=lambda i: sum(_columns(row[i]) >= widths[i] for row in lines),
                 )
             if chosen is None or widths[chosen] <= _NARROWEST_COLUMN:
                 break
             widths[chosen] -= 1
         wrapped = [
-            [textwrap.fill(c, max(w, 1)) for c, w in zip(row, widths, strict=True)]
+            line
             for row in lines
+            for line in zip_longest(*map(_wrap, row, widths), fillvalue="")
         ]
-        # Headers go in as a row, since tabulate pads real ones.
-        return self._tabulate(wrapped, (), "plain")
+        # tabulate measures wide letters rightly only with a further package.
+        padded = map(_pad, zip(*wrapped, strict=True), self.align)
+        gap = " " * _COLUMN_GAP
+        return "\n".join(gap.join(row).rstrip() for row in zip(*padded, strict=True))
 
     def html(self) -> str:
-        return self._tabulate(self.rows, self.headers, "html")
-
-    def _tabulate(
-        self, rows: Sequence[Sequence[str]], headers: Sequence[str], style: str
-    ) -> str:
         sides = ["left" if side == "l" else "right" for side in self.align]
         return str(
-            tabulate(rows, headers, style, colalign=sides, disable_numparse=True)
+            tabulate(
+                self.rows, self.headers, "html", colalign=sides, disable_numparse=True
+            )
         )
 
 
@@ -91,7 +114,7 @@ class Page:
 
     def text(self) -> str:
         title, *notes = (
-            textwrap.fill(_printable(sentence), _WIDTH)
+            "\n".join(_wrap(_printable(sentence), _WIDTH))
             for sentence in (self.title, *self.notes)
         )
         tables = [table.text() for table in self.tables]

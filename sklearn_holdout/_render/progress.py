@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Timer
 
 _QUIET_SECONDS = 1.0
 
@@ -28,4 +29,11 @@ def progress_bar(
 
     delay = 0.0 if show else _QUIET_SECONDS
     with tqdm(total=total, unit="fit", delay=delay, leave=False) as bar:
-        yield bar.update
+        # tqdm draws only on an update, and the first may be long in coming.
+        reveal = Timer(delay, bar.update, (0,))
+        reveal.start()
+        try:
+            yield bar.update
+        finally:
+            reveal.cancel()
+            reveal.join()
