@@ -14,7 +14,7 @@ from .._engine import (
     take_inputs,
 )
 from .._engine.refit import choose_methods
-from .._inputs import FloatArray, IntArray, brief, take_rows
+from .._inputs import FloatArray, IntArray, brief, brief_list, take_rows
 from .._metrics import LABELS, SCORES
 from .criteria import Criteria, Opaque
 from .estimators import FixedRule, weight_keyword
@@ -41,7 +41,9 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Model, list[str]]:
     params, notes = dict(setting.fit_params), []
     if not hasattr(estimator, "fit"):
         estimator, params = FixedRule(estimator), {}
-    elif not setting.prefit:
+    elif setting.prefit:
+        notes += _note_unknown_labels(estimator, setting.target)
+    else:
         if setting.weights is not None:
             if keyword := weight_keyword(estimator):
                 params.setdefault(keyword, setting.weights)
@@ -70,6 +72,18 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Model, list[str]]:
             scorers, setting.X, setting.target.y, setting.weights, setting.prefit
         )
     return Model(estimator, (LABELS, *methods), params, inspector), notes
+
+
+def _note_unknown_labels(estimator: Any, target: Target) -> list[str]:
+    if target.classes is None or not hasattr(estimator, "classes_"):
+        return []
+    known = set(np.ravel(estimator.classes_).tolist())
+    present = target.classes[np.flatnonzero(np.bincount(target.truth))].tolist()
+    if unknown := [label for label in present if label not in known]:
+        return [
+            f"it was fitted without {brief_list(unknown)}, so those rows are errors"
+        ]
+    return []
 
 
 def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, get_tags
 
 from .._inputs import count_rows
-from .._splitters import TimeSeriesSplit, default_splitter
+from .._splitters import default_splitter
 from .leaks import split_keywords
 
 _DELEGATED = ("predict", "predict_proba", "decision_function", "classes_")
@@ -74,7 +74,9 @@ class WithInnerFolds(BaseEstimator):
         given = self.estimator.get_params()
         bound = {
             key: _Bound(
-                cv if given[key] is not None else _fitting_groups(cv, outer_groups),
+                cv
+                if given[key] is not None
+                else _within_reach(cv, outer_groups, outer_times),
                 split_keywords(cv, outer_groups, outer_times),
                 len(y),
                 given[key],
@@ -95,11 +97,13 @@ class WithInnerFolds(BaseEstimator):
         return get_tags(self.estimator)
 
 
-def _fitting_groups(cv: Any, groups: Any) -> Any:
-    """Return the default splitter with no more folds than there are train groups."""
-    if groups is None or isinstance(cv, TimeSeriesSplit):
-        return cv
-    return type(cv)(int(np.clip(len(np.unique(groups)), 2, cv.n_splits)))
+def _within_reach(cv: Any, groups: Any, times: Any) -> Any:
+    """Return the default splitter with no more folds than the train rows allow."""
+    if times is not None:
+        most = max(1, len(np.unique(times)) - 1)
+    else:
+        most = max(2, len(np.unique(groups)))
+    return type(cv)(min(most, cv.n_splits))
 
 
 @dataclass(frozen=True)

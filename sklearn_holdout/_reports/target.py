@@ -74,6 +74,8 @@ def read_target(
     if y is None:
         raise ValueError("y must hold the target of each row; got None.")
     check_length(y, "y", n_rows)
+    if isinstance(y, np.ma.MaskedArray) and y.mask.any():
+        y = np.array(y.tolist(), dtype=object)
     y = y.toarray() if sparse.issparse(y) else y
     if not classifier:
         target = _read_numbers(y)
@@ -109,7 +111,9 @@ def _read_numbers(y: Any) -> Target:
             f"y must hold numbers, none missing, for a regressor; got {brief(given)}. "
             "For labels, use a classifier."
         ) from error
-    is_bad = ~np.isfinite(truth).reshape(len(truth), -1).all(axis=1)
+    # A missing duration or date becomes a finite number.
+    is_missing = ~np.isfinite(truth) | (given != given)
+    is_bad = is_missing.reshape(len(truth), -1).any(axis=1)
     if is_bad.any():
         raise ValueError(
             f"y must have no missing or infinite values; found {is_bad.sum():,}, the "
@@ -139,9 +143,8 @@ def _read_labels(y: Any, known_classes: Iterable[Any]) -> Target:
             "For a continuous target, use a regressor."
         )
     seen = set(classes.tolist())
-    # A test set may lack a class. Labels of another kind are that model's failure.
     known = (set(np.ravel(labels).tolist()) for labels in known_classes)
-    unseen = set().union(*(labels - seen for labels in known if labels & seen))
+    unseen = set().union(*(labels - seen for labels in known if _agree(labels, seen)))
     if unseen:
         positions, classes = encode_labels([*classes.tolist(), *unseen], "y")
         codes = positions[codes]
@@ -158,6 +161,15 @@ def _read_labels(y: Any, known_classes: Iterable[Any]) -> Target:
         classes,
         labels.index(1) if 1 in labels else len(labels) - 1,
     )
+
+
+def _agree(known: set[Any], seen: set[Any]) -> bool:
+    """Tell whether a model's labels and a test set's can be of one coding.
+
+    Either may lack a class. But two against two others, such as 0 and 1 against -1
+    and 1, are no three classes: that is the model's failure.
+    """
+    return bool(known & seen) and not (len(known) == len(seen) == 2 and known != seen)
 
 
 def _find_positive(target: Target, pos_label: Any) -> int:

@@ -90,8 +90,9 @@ def test_weights_reach_a_pipeline_for_each_output():
     assert_allclose(found, expected)
 
 
-def test_a_nested_default_has_no_more_folds_than_there_are_groups():
-    result = evaluate(RidgeCV([1.0]), ROWS, NUMBERS, groups=np.arange(60) % 3)
+@pytest.mark.parametrize(("keyword", "size"), [("groups", 3), ("times", 10)])
+def test_a_nested_default_has_no_more_folds_than_the_rows_allow(keyword, size):
+    result = evaluate(RidgeCV([1.0]), ROWS, NUMBERS, **{keyword: np.arange(60) % size})
     assert result.metrics["r2"].value > 0.5
 
 
@@ -168,3 +169,32 @@ def test_leave_one_out_scores_make_a_roc_curve_only_if_rebalanced():
     assert evaluate(cv=LeaveOneOut(rebalance=True), **keywords).plot(kind="roc").lines
     with pytest.raises(ValueError, match="rebalance=True"):
         evaluate(cv=LeaveOneOut(), **keywords).plot(kind="roc")
+
+
+@pytest.mark.parametrize(
+    ("model", "target"),
+    [
+        (Ridge(), np.array([*range(59), "NaT"], dtype="m8[D]")),
+        (Ridge(), np.ma.masked_equal(np.arange(60.0), 59)),
+        (GaussianNB(), np.ma.masked_array(y, np.arange(60) == 59)),
+    ],
+)
+def test_no_kind_of_missing_target_is_scored(model, target):
+    with pytest.raises(ValueError, match="found 1, the first in row 59"):
+        evaluate(model, X, target)
+
+
+def test_two_classes_in_another_coding_are_that_models_failure():
+    signs = 2 * y - 1
+    models = {"other": GaussianNB().fit(X, y), "same": GaussianNB().fit(X, signs)}
+    result = compare_estimators(models, X, signs, cv="prefit")
+    assert "must give one of -1, 1" in result.failures["other"]
+    assert result.evaluations["same"].pos_label == 1
+
+
+def test_the_report_names_the_classes_that_a_model_never_saw():
+    rows, labels = blobs(20, 20, 20)
+    model = GaussianNB().fit(rows[labels < 2], labels[labels < 2])
+    result = evaluate(model, rows, labels, cv="prefit")
+    assert result.metrics["accuracy"].value == pytest.approx(model.score(rows, labels))
+    assert "fitted without 2," in str(result)
