@@ -6,7 +6,7 @@ from .durations import NANOSECONDS, Duration
 from .factorize import Labels, factorize, hash_weights
 from .labels import encode_labels
 from .messages import brief, brief_list
-from .rows import as_column, check_length, count_rows, take_rows
+from .rows import as_array, as_column, check_length, count_rows, take_rows
 from .scalars import check_choice, check_count, check_flag, check_share
 from .seeds import Seed, as_random_state
 from .sizes import check_size, check_span, count_part_rows, share_of_rows
@@ -33,6 +33,7 @@ __all__ = [
     "Ranks",
     "Seed",
     "Strata",
+    "as_array",
     "as_column",
     "as_random_state",
     "brief",

@@ -105,7 +105,9 @@ def _as_numbers(items: list[Any], types: set[type]) -> np.ndarray | None:
         return np.array([int(item) for item in items], dtype=np.int64)
     if any(isinstance(item, Integral) and abs(int(item)) > 2**53 for item in items):
         return None
-    return np.array(items, dtype=np.float64)
+    floats = np.array(items, dtype=np.float64)
+    # Long decimals, such as a database's keys, can round to one float.
+    return floats if types == {float} or len(np.unique(floats)) == len(items) else None
 
 
 def _is_missing(value: Any) -> bool:

@@ -69,12 +69,18 @@ def as_column(values: Any, name: str) -> np.ndarray:
 
 
 def as_array(values: Any) -> np.ndarray:
-    """Return a dense array in which text from a list stays Python objects."""
+    """Return a dense array in which text and long integers from a list stay objects."""
     if not isinstance(values, list | tuple):
         return values.toarray() if sparse.issparse(values) else np.asarray(values)
     if not (values and isinstance(values[0], str)):
         # Rows of unequal length raise, and NumPy spells a NaN among text as text.
         with suppress(ValueError):
-            if (array := np.asarray(values)).dtype.kind != "U":
+            array = np.asarray(values)
+            if array.dtype.kind != "U" and not _may_be_rounded(array):
                 return array
     return np.asarray(values, dtype=object)
+
+
+def _may_be_rounded(array: np.ndarray) -> bool:
+    """NumPy makes floats of a list of 64-bit hashes, which can merge some."""
+    return array.dtype == np.float64 and bool((abs(array) >= 2**53).any())

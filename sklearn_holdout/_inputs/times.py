@@ -12,7 +12,8 @@ from .labels import find_distinct
 from .messages import brief, brief_list
 from .rows import as_column, library_of
 
-_ISO_DAY_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z-]+)?")
+_ISO_DAY_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z -]+(UTC)?)?")
+_ISO_MONTH = re.compile(r"\d{4}-(0[1-9]|1[0-2])")
 
 
 def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
@@ -62,9 +63,10 @@ def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
             f"{brief_list([levels[number].name for number in dated])}. Pass one as "
             "times=."
         )
-    if not dated:
+    if not dated and X.index.dtype.kind != "m":
         return None
-    return encode_times(X.index.get_level_values(dated[0]), "The index of X", n_rows)
+    index = X.index.get_level_values(dated[0]) if dated else X.index
+    return encode_times(index, "The index of X", n_rows)
 
 
 def _holds_dates(index: Any) -> bool:
@@ -72,7 +74,9 @@ def _holds_dates(index: Any) -> bool:
         return True
     first = index[0] if len(index) else None
     if isinstance(first, str):
-        return _ISO_DAY_OR_TIME.fullmatch(first) is not None
+        # One value says little here: "2011-12" may be a season, or a serial number.
+        are_months = all(_ISO_MONTH.fullmatch(str(value)) for value in index)
+        return are_months or _ISO_DAY_OR_TIME.fullmatch(first) is not None
     return isinstance(first, date) or hasattr(first, "to_timestamp")
 
 
@@ -94,6 +98,9 @@ def _split_off_zone(times: Any) -> tuple[Any, Any]:
             return np.asarray(array.tz_convert(None)), array.tz_localize(None)
     if library == "polars" and getattr(dtype, "time_zone", None) is not None:
         return times.to_numpy(), times.dt.replace_time_zone(None)
+    if getattr(getattr(times, "type", None), "tz", None) is not None:
+        # NumPy would drop the zone of an Arrow array.
+        return times.to_pylist(), None
     return times, None
 
 
@@ -134,7 +141,7 @@ def _read_date(item: Any, name: str) -> Any:
             # Python's reader knows no bare month, and drops nanoseconds.
             if re.fullmatch(r"\d{4}-\d\d(-\d\d.[\d:]{8}\.\d{7,9})?", item):
                 return np.datetime64(item)
-            return datetime.fromisoformat(item)
+            return datetime.fromisoformat(re.sub(r" ?UTC$", "Z", item))
     raise ValueError(
         f"{name} must be dates, numbers or ISO 8601 text such as '2024-01-31'; got "
         f"{brief(item)}. Convert them first, as with pandas.to_datetime(format=...)."

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.dummy import DummyClassifier
@@ -67,3 +68,30 @@ def test_unlisted_errors_cost_one():
 def test_quoted_values_stay_short():
     assert len(inputs.brief("x" * 999)) == 60
     assert inputs.brief_list(np.arange(2002), 2) == "0, 1 and 2,000 more"
+
+
+@pytest.mark.parametrize(
+    ("classes", "rows", "columns"),
+    [
+        (["bad", "good"], ["good", "bad"], ["good", "bad"]),
+        (["bad", "good"], ["bad", "good"], ["good", "bad"]),
+        ([0, 1], [1, 0], ["1", "0"]),
+        ([0, 1], [0, 1], [1, 0]),
+    ],
+)
+def test_a_frame_of_costs_is_read_by_its_labels(classes, rows, columns):
+    frame = pd.DataFrame([[1, 2], [3, 4]], index=rows, columns=columns)
+    by_text = frame.rename(index=str, columns=str)
+    expected = [[by_text.loc[str(a), str(b)] for b in classes] for a in classes]
+    assert inputs.cost_matrix(frame, np.array(classes)).tolist() == expected
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_frame_of_costs_needs_no_labels_if_it_is_sorted(library):
+    table = np.array([[0, 5], [1, 0]])
+    for data in (table, {"bad": table[:, 0], "good": table[:, 1]}):
+        assert (inputs.cost_matrix(library.DataFrame(data), CLASSES) == table).all()
+    with pytest.raises(ValueError, match="both its rows and its columns"):
+        inputs.cost_matrix(library.DataFrame({"good": [0, 5], "bad": [1, 0]}), CLASSES)
+    with pytest.raises(ValueError, match="must carry the labels"):
+        inputs.cost_matrix(library.DataFrame({"Good": [0, 5], "Bad": [1, 0]}), CLASSES)

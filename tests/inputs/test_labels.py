@@ -112,3 +112,18 @@ def test_every_missing_value_gets_one_error(labels):
 def test_unusable_labels_are_refused(labels, message):
     with pytest.raises(ValueError, match=message):
         encode_labels(labels, "y", 2)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        [2**63 + 1, -1, 2**63],
+        [2**63 + 1, 5, 2**63],
+        [2**53 + 1, 0.5, 2**53],
+        [Decimal(10**22 + 1), Decimal(5), Decimal(10**22)],
+    ],
+)
+def test_long_keys_are_not_merged_by_rounding(keys):
+    codes, values = encode_labels(keys, "groups")
+    assert codes.tolist() == [2, 0, 1]
+    assert values[codes].tolist() == keys

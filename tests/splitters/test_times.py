@@ -236,3 +236,34 @@ def test_any_sizes_give_parts_in_order_or_a_refusal(days, sizes):
 def test_shares_that_add_up_to_too_much_are_refused_with_times_too():
     with pytest.raises(ValueError, match="Ask for at most 9"):
         train_val_test_split(range(10), times=range(10), val_size=0.6, test_size=0.6)
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda dates: dates.strftime("%Y-%m"),
+        lambda dates: dates.strftime("%Y-%m-%d %H:%M:%S UTC"),
+        lambda dates: dates.strftime("%Y-%m-%d %H:%M:%S %z"),
+        lambda dates: dates - dates.min(),
+    ],
+)
+def test_an_unsorted_index_of_months_text_or_durations_gives_the_times(spell):
+    order = np.random.RandomState(0).randint(12, size=40)
+    dates = pd.date_range("2023-06-01", periods=12, freq="MS", tz="UTC")[order]
+    X = pd.DataFrame({"order": order}, index=spell(dates))
+    splitter = TimeSeriesSplit(3)
+    assert listed(splitter.split(X)) == listed(splitter.split(order, times=order))
+
+
+def test_an_index_that_only_starts_like_months_is_not_read():
+    X = pd.DataFrame({"x": range(3)}, index=["2011-12", "2012-13", "2010-11"])
+    assert listed(TimeSeriesSplit(2).split(X)) == listed(
+        TimeSeriesSplit(2).split(X.x.values)
+    )
+
+
+def test_an_arrow_array_keeps_its_days_as_clocks_change():
+    pa = pytest.importorskip("pyarrow")
+    days = pd.date_range("2024-03-15", periods=30, tz="Europe/Berlin")
+    splits = TimeSeriesSplit(3, test_size="7D").split(days, times=pa.array(days))
+    assert [len(test) for _, test in splits] == [7, 7, 7]
