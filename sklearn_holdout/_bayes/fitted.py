@@ -79,9 +79,24 @@ def predict_codes(model: Any, population: Population, points: FloatArray) -> Int
     return population.encode(labels, "The classifier's output", len(points))
 
 
+def _feature_names(model: Any) -> Any:
+    """Find the names also where a pipeline hides them, by skipping its first step."""
+    if (names := getattr(model, "feature_names_in_", None)) is not None:
+        return names
+    first = flatten(_unwrap(model))[0]
+    return None if first is model else _feature_names(first)
+
+
+def _unwrap(model: Any) -> Any:
+    """Return the model that predicts for a search or a frozen estimator."""
+    while (name := sklearn_name(model)).endswith("SearchCV") or "Frozen" in name:
+        model = model.estimator if "Frozen" in name else model.best_estimator_
+    return model
+
+
 def _as_input(model: Any, points: FloatArray) -> Any:
     """Copy the points, which a model may overwrite, under any names that it knows."""
-    if (names := getattr(model, "feature_names_in_", None)) is None:
+    if (names := _feature_names(model)) is None:
         return points.copy()
     import narwhals as nw
 
@@ -94,8 +109,7 @@ def linear_rule(model: Any, population: Population) -> Rule | None:
     """Read the rule off a model known to be linear, if the classes are normal."""
     if population.normal_parts is None:
         return None
-    while (name := sklearn_name(model)).endswith("SearchCV") or "Frozen" in name:
-        model = model.estimator if "Frozen" in name else model.best_estimator_
+    model = _unwrap(model)
     *steps, last = flatten(model)
     if not _is_linear(last) or not all(map(_is_affine, steps)):
         return None

@@ -14,6 +14,8 @@ _MOST_ROUNDS = 20
 # Less probability than this may be the rounding of a distribution function.
 _LEAST_MISSED = 1e-12
 _MOST_POINTS = 2**20
+# Points times classes.
+_MOST_LOSSES = 2**26
 
 
 def line_error(population: Population) -> float | None:
@@ -47,11 +49,14 @@ def _find_boundaries(population: Population, x: FloatArray) -> FloatArray | None
         logs = population.log_likelihoods(points[:, None])
         return population.stakes.T @ np.exp(np.minimum(logs, 700))
 
+    most_points = min(_MOST_POINTS, _MOST_LOSSES // len(population.classes))
+    if len(x) > most_points:
+        return None
     losses = losses_at(x)
     gaps = np.arange(len(x) - 1)
     for _ in range(_MOST_ROUNDS):
         inner = (x[gaps, None] + np.diff(x)[gaps, None] * _PIECES).ravel()
-        if len(x) + len(inner) > _MOST_POINTS:
+        if len(x) + len(inner) > most_points:
             return None
         x, first = np.unique(np.append(x, inner), return_index=True)
         losses = np.hstack([losses, losses_at(inner)])[:, first]

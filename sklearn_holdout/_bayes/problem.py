@@ -10,6 +10,7 @@ from .._inference import Estimate
 from .._inputs import (
     FloatArray,
     Seed,
+    as_array,
     as_random_state,
     brief,
     brief_list,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_VALUES = 2**30
+_MOST_CLASSES = 1_000
 
 
 class BayesProblem:
@@ -45,7 +47,7 @@ class BayesProblem:
     costs : mapping or array-like of shape (n_classes, n_classes), default=None
         ``{(true, predicted): cost}``, where a pair left out costs 0 if right and 1 if
         wrong, or a table ``[true][predicted]`` in the order of the sorted labels.
-        With costs, every error is an expected cost.
+        A frame is read by its own labels. With costs, every error is an expected cost.
 
     Examples
     --------
@@ -288,6 +290,11 @@ def _sort_by_label(densities: Any) -> tuple[np.ndarray, list[Any]]:
             "densities must be a list of two or more distributions, or map each label "
             f"to one; got {brief(densities)}."
         )
+    if len(densities) > _MOST_CLASSES:
+        raise ValueError(
+            f"densities must hold at most {_MOST_CLASSES:,} classes; got "
+            f"{len(densities):,}. Merge some with problems.Mixture."
+        )
     are_text = all(isinstance(label, str) for label in densities)
     are_numbers = all(
         isinstance(label, Real | np.bool_) and label == label for label in densities
@@ -298,7 +305,8 @@ def _sort_by_label(densities: Any) -> tuple[np.ndarray, list[Any]]:
             f"{brief_list(densities)}."
         )
     labels = sorted(densities)
-    return np.array(labels), [densities[label] for label in labels]
+    classes = np.array(labels) if are_text else as_array(labels)
+    return classes, [densities[label] for label in labels]
 
 
 def _in_order(priors: Any, classes: np.ndarray) -> Any:

@@ -9,6 +9,9 @@ from .densities import Normal
 from .population import Population
 from .quadratic_form import polygon_probability, sign_probabilities
 
+# The work of exact polygons grows as the fourth power of the number of classes.
+_MOST_POLYGONS = 50
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -76,6 +79,8 @@ class Rule:
         slopes = slopes @ factor
         if len(self.codes) == 2:
             return sign_probabilities(np.zeros(len(shift)), slopes[1], levels[1])
+        if len(self.codes) > _MOST_POLYGONS:
+            return None
         shares = []
         for own, rivals in enumerate(~np.eye(len(self.codes), dtype=bool)):
             normals, bounds = slopes[rivals] - slopes[own], levels[own] - levels[rivals]

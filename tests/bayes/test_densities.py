@@ -194,3 +194,30 @@ def test_unusable_composites_are_refused(build, message):
 def test_users_own_scipy_family_is_exact():
     problem = BayesProblem([Ramp(a=0, b=2**0.5), stats.uniform(0, 2**0.5)])
     assert problem.bayes_error().value == pytest.approx(0.375, abs=1e-10)
+
+
+def test_a_t_distribution_with_a_huge_df_is_normal():
+    rows = np.random.RandomState(0).normal(size=(5, 3))
+    student = as_density(stats.multivariate_t(np.zeros(3), df=1e15), "t")
+    assert student.log_density(rows) == pytest.approx(normal(np.zeros(3)).logpdf(rows))
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: BayesProblem([stats.norm()] * 1_001),
+        lambda: Mixture([stats.norm()] * 5_001),
+        lambda: Independent([normal(np.zeros(100))] * 51),
+    ],
+)
+def test_a_problem_too_large_to_solve_is_refused(build):
+    with pytest.raises(ValueError, match=r"at most \d,000"):
+        build()
+
+
+def test_too_many_masses_are_sampled_and_not_listed(monkeypatch):
+    densities = [stats.randint(start, start + 20) for start in (0, 10, 20)]
+    monkeypatch.setattr("sklearn_holdout._bayes.densities.atoms._MOST_MASSES", 100)
+    error = BayesProblem(densities).bayes_error()
+    assert not error.method.startswith("exact")
+    assert error.value == pytest.approx(1 / 3, abs=1e-4)

@@ -191,3 +191,22 @@ def test_ordered_values_keep_their_order_beside_a_missing_one(column):
     first, missing, *rest = read(pd.DataFrame({"a": column})).numbers[:, 0]
     assert np.isnan(missing)
     assert first < rest[0] < rest[1]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series(pd.period_range("2020Q1", periods=6, freq="Q")),
+        pd.Series(pd.cut(np.arange(6), 6)).astype(object),
+    ],
+)
+def test_periods_and_intervals_keep_their_order(column):
+    assert (np.diff(read_table(column.to_frame(), 6).numbers[:, 0]) > 0).all()
+
+
+def test_repeated_column_names_and_long_arrow_integers_are_read():
+    values = np.array([[1, 2**60], [3, 2**61 + 1]])
+    frame = pd.DataFrame(values, columns=["a", "a"])
+    assert_allclose(read_table(frame, 2).numbers, values)
+    table = pytest.importorskip("pyarrow").table(list(values.T), names=["a", "b"])
+    assert_allclose(read_table(table, 2).numbers, values)

@@ -177,3 +177,21 @@ def test_a_linear_rule_is_exact_in_our_search_and_behind_scaled_columns():
     error = problem.error(fitted(search, problem))
     assert error.method.startswith("exact")
     assert_counts_agree(error, problem, search.predict)
+
+
+@pytest.mark.parametrize("wrap", [lambda m: m, lambda m: GridSearchCV(m, {}, cv=2)])
+def test_a_skipped_first_step_does_not_hide_the_column_names(wrap):
+    problem = two_normals()
+    X, y = problem.sample(200, random_state=0)
+    steps = make_column_transformer((StandardScaler(), ["b"])), LogisticRegression()
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    skipping = wrap(make_pipeline("passthrough", *steps)).fit(frame, y)
+    plain = make_pipeline(*steps).fit(frame, y)
+    assert problem.error(skipping).value == pytest.approx(problem.error(plain).value)
+
+
+def test_a_linear_rule_among_very_many_classes_is_sampled():
+    problem = BayesProblem([stats.norm(2 * place) for place in range(60)])
+    error = problem.asymptotic_error(NearestCentroid(), n_samples=2**11)
+    assert error.method.startswith("regret")
+    assert error.value == pytest.approx(2 * stats.norm.sf(1) * 59 / 60)

@@ -10,6 +10,8 @@ from ..._inputs import BoolArray, FloatArray, IntArray
 
 # The most numbers, rows times columns, in one list of points.
 MOST_LISTED = 2**22
+# The most probabilities, points times lists, that are merged.
+_MOST_MASSES = 2**26
 # A list of points is complete if the rest has less probability than this.
 NEGLIGIBLE_MASS = 1e-13
 
@@ -27,22 +29,27 @@ def is_same_value(one: FloatArray, other: FloatArray) -> BoolArray:
 
 
 def merge_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
-    """Return all the points, with a row of masses per list; None if one is missing."""
+    """Return all the points, with a row of masses per list; None if that cannot be."""
     known: list[Atoms] = []
+    n_listed = 0
     for atoms in lists:
-        if atoms is None:
+        if atoms is None or (n_listed := n_listed + len(atoms.masses)) > _MOST_MASSES:
             return None
         # Lists mostly have the same points, of which one copy is then enough.
         is_same = known and np.array_equal(atoms.points, known[0].points)
         known.append(Atoms(known[0].points, atoms.masses) if is_same else atoms)
     if all(atoms.points is known[0].points for atoms in known):
         return Atoms(known[0].points, np.stack([atoms.masses for atoms in known]))
+    if n_listed * known[0].points.shape[1] > _MOST_MASSES:
+        return None
     points = np.concatenate([atoms.points for atoms in known])
     for column in np.flatnonzero((points != points.round()).any(axis=0)):
         points[:, column] = _unify(points[:, column])
     order = np.lexsort(points.T)
     points = points[order]
     is_new = np.append(True, (points[1:] != points[:-1]).any(axis=1))
+    if len(known) * is_new.sum() > _MOST_MASSES:
+        return None
     owners = np.repeat(np.arange(len(known)), [len(atoms.masses) for atoms in known])
     masses = np.zeros((len(known), is_new.sum()))
     listed = np.concatenate([atoms.masses for atoms in known])

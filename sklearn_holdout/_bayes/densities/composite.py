@@ -14,6 +14,8 @@ from .multivariate import not_a_distribution, wrap_multivariate
 from .normal import Normal
 from .univariate import is_univariate, wrap_univariate
 
+_MOST_MEMBERS = 5_000
+
 
 def as_density(distribution: Any, name: str) -> Density:
     """Adapt any distribution that users may pass, in its simplest form."""
@@ -64,6 +66,7 @@ class _Composite(Density):
             raise ValueError(
                 f"{name} must be a list of distributions; got {brief(members)}."
             )
+        _check_size(len(given), name)
         self._names = [f"{name}[{index}]" for index in range(len(given))]
         self._members = list(map(as_density, given, self._names))
         self.is_custom = any(member.is_custom for member in self._members)
@@ -175,6 +178,7 @@ class Independent(_Composite):
     def __init__(self, columns: Iterable[Any]) -> None:
         super().__init__(columns, "columns")
         self.kinds = tuple(kind for block in self._members for kind in block.kinds)
+        _check_size(len(self.kinds), "columns")
         self.n_uniforms = sum(block.n_uniforms for block in self._members)
 
     def _simplest(self) -> Density:
@@ -205,6 +209,14 @@ class Independent(_Composite):
             return None
         means, covariances = zip(*blocks, strict=True)
         return Moments(np.concatenate(means), block_diag(*covariances))
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > _MOST_MEMBERS:
+        raise ValueError(
+            f"{name} must number at most {_MOST_MEMBERS:,}; got {size:,}. Leave out "
+            "those that matter least."
+        )
 
 
 def _split(array: FloatArray, widths: list[int]) -> list[FloatArray]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.special import gammaln
+from scipy.special import betaln, gammaln
 
 from ..._inputs import FloatArray, brief
 from .atoms import MOST_LISTED, Atoms, count_vectors, n_count_vectors
@@ -127,7 +127,8 @@ class _Student(Density):
         df, normal = self._source.df, self._normal
         half = len(self.kinds) / 2
         halved_squares = normal.log_peak - normal.log_density(X)
-        peak = gammaln(df / 2 + half) - gammaln(df / 2) - half * np.log(df / 2)
+        # A difference of two log gammas would lose its digits at a large df.
+        peak = gammaln(half) - betaln(df / 2, half) - half * np.log(df / 2)
         decay = (df / 2 + half) * np.log1p(2 * halved_squares / df)
         return normal.log_peak + peak - decay
 

@@ -24,6 +24,10 @@ def as_quantities(values: list[Any]) -> FloatArray | None:
         return np.array(values, dtype="m8[us]") / np.timedelta64(1, "s")
     if all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds):
         return np.array(values, dtype=np.float64)
+    if all(hasattr(kind, "to_timestamp") for kind in kinds):  # pandas' periods
+        return as_quantities([value.to_timestamp() for value in values])
+    if all(hasattr(kind, "mid") for kind in kinds):  # the intervals of pandas.cut
+        return as_quantities([value.left for value in values])
     if all(issubclass(kind, date | np.datetime64) for kind in kinds):
         local = [x.replace(tzinfo=None) if hasattr(x, "tzinfo") else x for x in values]
         return read_dates(np.array(local, dtype="M8[us]"))

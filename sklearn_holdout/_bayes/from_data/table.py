@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ..._inputs import BoolArray, FloatArray, IntArray, brief
 from ..._inputs.labels import _is_missing
+from ..._inputs.rows import library_of
 from .cells import as_quantities, parse_texts, read_dates, spread
 
 # Numbers are held sparse by what they are, not by how they came, so that both
@@ -81,6 +82,8 @@ def _read_blocks(X: Any) -> Iterator[Any]:
     """Yield floats (numbers), integers (category codes) and sparse counts."""
     import narwhals as nw
 
+    if library_of(X) == "pandas" and X.ndim == 2 and X.columns.has_duplicates:
+        X = X.set_axis(range(X.shape[1]), axis=1)
     data = nw.from_native(X, eager_only=True, allow_series=True, pass_through=True)
     if isinstance(data, nw.Series):
         yield from _read_series(data)
@@ -110,7 +113,10 @@ def _read_array(X: Any) -> Iterator[Any]:
 def _read_series(series: Any) -> Iterator[Any]:
     import narwhals as nw
 
-    if series.dtype.is_numeric() and not series.dtype.is_decimal():
+    if series.dtype.is_integer() and series.implementation.is_pyarrow():
+        # Arrow's cast refuses to round long integers, such as times in nanoseconds.
+        yield series.to_numpy().astype(np.float64)
+    elif series.dtype.is_numeric() and not series.dtype.is_decimal():
         yield series.cast(nw.Float64).to_numpy()
     elif series.dtype == nw.Datetime:
         yield read_dates(series.dt.replace_time_zone(None).to_numpy())
