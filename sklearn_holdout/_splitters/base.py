@@ -21,6 +21,8 @@ from .._inputs import (
 )
 from .rows import Split, Stream
 
+_MOST_REPEATS = 10_000_000
+
 
 class RandomSplitter(BaseCrossValidator):
     """Reads the data; a subclass says how to divide it."""
@@ -29,6 +31,11 @@ class RandomSplitter(BaseCrossValidator):
 
     def __init__(self, n_repeats: int, shuffle: bool, random_state: Seed) -> None:
         self.n_repeats = check_count(n_repeats, "n_repeats")
+        if self.n_repeats > _MOST_REPEATS:
+            raise ValueError(
+                f"n_repeats must be at most {_MOST_REPEATS:,}; got {n_repeats:,}. For "
+                "more, use several values of random_state."
+            )
         self.shuffle = check_flag(shuffle, "shuffle")
         self.random_state = random_state
         if self.n_repeats > 1 and not self.shuffle:

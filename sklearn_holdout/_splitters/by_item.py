@@ -15,6 +15,8 @@ from .rows import Stream, code_type, order_of_appearance
 
 _NEAR_ENOUGH = 0.05
 _WELL_DEALT = 0.005
+# Parts times classes, each of which has a load and a target.
+_MOST_LOADS = 10_000_000
 
 
 class GroupRows:
@@ -95,6 +97,13 @@ def _goal(
 
 
 def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> IntArray:
+    n_classes = np.count_nonzero(profiles.is_class)
+    if len(goal.sizes) * n_classes > _MOST_LOADS:
+        raise ValueError(
+            f"With groups or multilabel strata, folds times classes must be at most "
+            f"{_MOST_LOADS:,}; got {len(goal.sizes):,} times {n_classes:,}. Lower "
+            "n_splits, or merge rare classes."
+        )
     # Dealing holds out every group equally often, so it stands if it evens out well.
     may_deal = rng is not None and len(profiles.units) == 1 and goal.size_slack != 0
     for begin in (deal, place) if may_deal else (place,):

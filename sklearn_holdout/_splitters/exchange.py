@@ -26,11 +26,10 @@ def improve(
     for sample in draw_samples(placement, profiles, ledger):
         # The first of equally good swaps is taken: let it not always be the same one.
         chosen = sample if rng is None else rng.permutation(sample)
-        amounts, moved = profiles.amounts(items[chosen]), parts[chosen]
         # Of thousands of classes, a sample touches few.
-        live = amounts.sum(axis=0) > 0
-        extract = ledger.extract(live)
-        _exchange(amounts[:, live], moved, extract)
+        live, amounts = profiles.live_amounts(items[chosen])
+        extract, moved = ledger.extract(live), parts[chosen]
+        _exchange(amounts, moved, extract)
         parts[chosen], loads[:, live] = moved, extract.loads
         if ledger.is_met():
             break

@@ -57,7 +57,7 @@ class Ledger(NamedTuple):
         """Count the rows that each part has too many."""
         return (self.loads[:, 0] / self.units[0] - self.goal.sizes).astype(np.int64)
 
-    def extract(self, columns: BoolArray) -> "Ledger":
+    def extract(self, columns: IntArray) -> "Ledger":
         """Return a copy that has only these columns."""
         tables = self.loads[:, columns], self.targets[:, columns]
         return Ledger(self.goal, *tables, self.units[columns], self.is_class[columns])
@@ -66,7 +66,11 @@ class Ledger(NamedTuple):
         self, amounts: FloatArray, parts: IntArray, half_distances: FloatArray
     ) -> tuple[int, int] | None:
         """Swap the loads of the two items that it helps most, if any; return them."""
-        pulls = ((self.loads - self.targets) @ amounts.T)[parts]
+        errors = self.loads - self.targets
+        if len(errors) > len(parts):
+            pulls = errors[parts] @ amounts.T
+        else:
+            pulls = (errors @ amounts.T)[parts]
         pulls += half_distances - pulls.diagonal()[:, None]
         changes = pulls + pulls.T
         faults = self._count_faults(amounts, parts)

@@ -13,6 +13,8 @@ from .rows import Stream
 
 # Bounds the dense blocks, and so the memory.
 _BLOCK_CELLS = 2**17
+# Beyond this many columns, a block keeps only those that its items touch.
+_MANY_COLUMNS = 2**11
 # With more kinds of item than this, most light ones are dealt without a look.
 _MOST_KINDS = 2**13
 # An item is light if it holds under about this fraction of every column.
@@ -127,7 +129,7 @@ def _place_runs(
     starts = is_start.nonzero()[0]
     stops = np.concatenate([starts[1:], [len(items)]])
     parts = np.empty(len(items), dtype=np.intp)
-    step = max(1, _BLOCK_CELLS // max(n_parts, n_columns))
+    step = max(1, _BLOCK_CELLS // max(n_parts, min(n_columns, _MANY_COLUMNS)))
     # Unequal parts would else take their turns in one order, so that, say, the fourth
     # heaviest item would hardly ever be held out.
     lean = np.zeros(n_parts)
@@ -135,7 +137,12 @@ def _place_runs(
         lean = (rng.random_sample(n_parts) - 0.5) * 4 * shares / shares.max()
     for first in range(0, len(starts), step):
         block = slice(first, first + step)
-        amounts = profiles.amounts(items[starts[block]])
+        live: IntArray | slice = slice(None)
+        if n_columns > _MANY_COLUMNS:
+            live, amounts = profiles.live_amounts(items[starts[block]])
+        else:
+            amounts = profiles.amounts(items[starts[block]])
+        held = np.ascontiguousarray(loads[:, live])
         weights = (amounts * amounts).sum(axis=1, keepdims=True)
         offsets = weights / 2
         if rng is not None:
@@ -145,13 +152,12 @@ def _place_runs(
         runs = (starts[block].tolist(), stops[block].tolist(), amounts, offsets)
         for start, stop, amount, offset in zip(*runs, strict=True):
             if stop - start > _SHORT_RUN:
-                parts[start:stop] = _fill(loads, shares, amount, offset, stop - start)
+                parts[start:stop] = _fill(held, shares, amount, offset, stop - start)
                 continue
             for position in range(start, stop):
-                parts[position] = part = (
-                    (loads.dot(amount) + offset) / shares
-                ).argmin()
-                loads[part] += amount
+                parts[position] = part = ((held.dot(amount) + offset) / shares).argmin()
+                held[part] += amount
+        loads[:, live] = held
     return parts
 
 

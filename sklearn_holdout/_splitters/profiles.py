@@ -71,6 +71,17 @@ class Profiles:
         dense = block if isinstance(block, np.ndarray) else block.toarray()
         return np.multiply(dense, self.units, dtype=np.float64)
 
+    def live_amounts(self, items: IntArray) -> tuple[IntArray, FloatArray]:
+        """Return the columns that these items touch, and their amounts in those."""
+        if isinstance(self.counts, np.ndarray):
+            amounts = self.amounts(items)
+            live = amounts.sum(axis=0).nonzero()[0]
+            return live, amounts[:, live]
+        block = self.counts[items]
+        live, columns = np.unique(block.indices, return_inverse=True)
+        narrow = sparse.csr_array((block.data, columns, block.indptr))
+        return live, np.multiply(narrow.toarray(), self.units[live], dtype=np.float64)
+
     def loads(self, items: IntArray, parts: IntArray, n_parts: int) -> FloatArray:
         """Add up the scaled rows of these items, part by part."""
         if len(self.units) == 1:

@@ -253,3 +253,22 @@ def test_a_rare_class_beside_a_continuous_column_reaches_every_fold():
     for seed in range(5):
         tests = held_out(StratifiedGroupKFold(random_state=seed), strata, groups)
         assert [strata["rare"][test].sum() for test in tests] == [4] * 5
+
+
+@ignore_missing_classes
+def test_leaving_out_untouched_classes_changes_no_fold(monkeypatch):
+    rng = np.random.RandomState(0)
+    y, groups = rng.randint(2_500, size=8_000), rng.randint(300, size=8_000)
+    splitter = StratifiedGroupKFold(2, random_state=0)
+    narrow, _ = next(splitter.split(y, y, groups))
+    monkeypatch.setattr("sklearn_holdout._splitters.placement._MANY_COLUMNS", 10**6)
+    assert np.array_equal(narrow, next(splitter.split(y, y, groups))[0])
+
+
+@ignore_missing_classes
+def test_requests_that_cannot_fit_in_memory_are_refused():
+    rows = np.arange(4_000)
+    with pytest.raises(ValueError, match="folds times classes must be at most"):
+        next(StratifiedGroupKFold(4_000).split(rows, rows.astype(str), rows))
+    with pytest.raises(ValueError, match="n_repeats must be at most"):
+        StratifiedGroupKFold(n_repeats=10**12)
