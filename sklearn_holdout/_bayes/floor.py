@@ -20,7 +20,7 @@ SUMMED = "exact: sum over all possible rows"
 NORMAL = "exact: normal probabilities"
 _FIRST_POINTS = 2**15
 _MOST_POINTS = 2**28
-# Points times classes: every density is evaluated at every point.
+# Points times classes times columns: every density is evaluated at every point.
 _MOST_EVALUATIONS = 2**33
 # Sampling goes on until ``tol`` is this many standard errors.
 _SAFETY = 3.2
@@ -109,19 +109,17 @@ def _sampled_floor(
             return Floor(mean + Mean(population.unavoidable), method)
         shortfalls[tally.n_points] = shortfall = mean.standard_error / wanted
         if np.isinf(enough):
-            _refuse_if_hopeless(shortfalls, tol, len(stakes))
+            _refuse_if_hopeless(shortfalls, tol, len(stakes) * population.n_features)
         n_steps = stream.steps_to_divide_error(shortfall)
 
 
-def _refuse_if_hopeless(
-    shortfalls: dict[int, float], tol: float, n_classes: int
-) -> None:
+def _refuse_if_hopeless(shortfalls: dict[int, float], tol: float, work: int) -> None:
     """Extrapolate hopefully from how the standard error fell as the points grew."""
     rate, first, last = 1.0, min(shortfalls), max(shortfalls)
     if (doublings := np.log2(last / first)) >= 4:
         seen = np.log2(shortfalls[first] / shortfalls[last]) / doublings
         rate = np.clip(seen + 0.1, 0.6, 1)
-    most = min(_MOST_POINTS, _MOST_EVALUATIONS // n_classes)
+    most = min(_MOST_POINTS, _MOST_EVALUATIONS // work)
     left = shortfalls[last] * (last / most) ** rate
     if left > 1:
         raise ValueError(

@@ -240,3 +240,9 @@ def test_users_own_discrete_distributions_are_summed(pair):
     hidden = [Only(each, "logpmf") for each in pair]
     hidden[0].logpdf = hidden[0].logpmf
     assert exact(hidden) == pytest.approx(exact(pair), abs=1e-10)
+
+
+def test_more_classes_and_columns_are_allowed_fewer_points(monkeypatch):
+    monkeypatch.setattr("sklearn_holdout._bayes.floor._MOST_EVALUATIONS", 60_000)
+    with pytest.raises(ValueError, match="over 10,000 points"):
+        three_normals().bayes_error(tol=1e-6)
