@@ -289,6 +289,7 @@ def _of_contest(
     won = pairs_won(outputs, is_positive, scores)
     sides = np.array([outputs.total(is_positive), outputs.total(~is_positive)])
     wins, pairs = outputs.total(won * is_positive), sides[0] * sides[1]
+    wins = np.clip(wins, 0, pairs)  # Sums of weights round.
     by_segment = ratio(wins, pairs, np.nan)
     by_repeat = ratio(design.pool(wins), design.pool(pairs), np.nan)
     per_pair = _inverse(design.pool(pairs))[design.repeat_of_segment]

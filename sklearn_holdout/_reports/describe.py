@@ -5,19 +5,15 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn import model_selection
 
 from .._inputs import (
     Labels,
     brief,
     count_rows,
-    encode_labels,
     encode_strata,
-    encode_times,
-    find_times,
 )
-from .._splitters import TimeSeriesSplit, default_splitter
-from .leaks import as_positions, split_keywords
+from .._splitters import default_splitter
+from .leaks import as_positions, read_groups_and_times, split_keywords
 from .limits import check_class_counts, check_splits, count_splits
 from .split_audit import SplitAudit
 from .split_summary import SplitSummary
@@ -77,13 +73,7 @@ def describe_splits(
         )
     n_classes = len(strata.values) if isinstance(strata, Labels) else 0
     splits = _splits_of(cv, X, y, groups, times, n_classes)
-    if times is not None:
-        times = encode_times(times, "times", n_rows)
-    elif isinstance(cv, TimeSeriesSplit):
-        times, groups = find_times(X, groups, None, n_rows), None
-    elif isinstance(cv, model_selection.TimeSeriesSplit):
-        times = find_times(X, None, None, n_rows)
-    groups = None if groups is None else encode_labels(groups, "groups", n_rows)
+    groups, times = read_groups_and_times(cv, X, groups, times)
     audit = SplitAudit(n_rows, strata, groups, times)
     for train, test in splits:
         audit.add(as_positions(train, n_rows), as_positions(test, n_rows))

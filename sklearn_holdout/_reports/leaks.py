@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
-from .._inputs import IntArray, brief
+from .._inputs import (
+    IntArray,
+    Labels,
+    brief,
+    count_rows,
+    encode_labels,
+    encode_times,
+    find_times,
+)
 from .._splitters import LeaveOneOut, RandomSplitter, TimeSeriesSplit
 
 # The split methods that warn when they are given groups.
@@ -83,3 +91,18 @@ def future_rows(train: IntArray, test: IntArray, ranks: IntArray) -> IntArray:
     ``ranks`` are the codes from ``encode_times``. A time on both sides counts.
     """
     return train[ranks[train] >= ranks[test].min(initial=len(ranks))]
+
+
+def read_groups_and_times(
+    cv: Any, X: Any, groups: Any, times: Any
+) -> tuple[Labels | None, Labels | None]:
+    """Return what the splits must keep apart, finding times where ``cv`` would."""
+    n_rows = count_rows(X)
+    if times is not None:
+        times = encode_times(times, "times", n_rows)
+    elif isinstance(cv, TimeSeriesSplit):
+        times, groups = find_times(X, groups, None, n_rows), None
+    elif isinstance(cv, model_selection.TimeSeriesSplit):
+        times = find_times(X, None, None, n_rows)
+    groups = None if groups is None else encode_labels(groups, "groups", n_rows)
+    return groups, times

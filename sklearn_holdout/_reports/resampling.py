@@ -18,9 +18,6 @@ from .._inputs import (
     brief,
     check_count,
     count_rows,
-    encode_labels,
-    encode_times,
-    find_times,
 )
 from .._splitters import (
     LeaveOneOut,
@@ -28,7 +25,14 @@ from .._splitters import (
     TimeSeriesSplit,
     default_splitter,
 )
-from .leaks import as_positions, future_rows, shared_groups, shared_rows, split_keywords
+from .leaks import (
+    as_positions,
+    future_rows,
+    read_groups_and_times,
+    shared_groups,
+    shared_rows,
+    split_keywords,
+)
 from .limits import check_class_counts, check_splits, count_splits
 from .target import Target
 
@@ -75,13 +79,7 @@ def resample(
     """Draw the splits, and refuse those that leak."""
     n_rows = count_rows(X)
     given = {"groups": groups, "times": times}
-    if times is not None:
-        times = encode_times(times, "times", n_rows)
-    elif isinstance(cv, TimeSeriesSplit):
-        times, groups = find_times(X, groups, None, n_rows), None
-    elif isinstance(cv, model_selection.TimeSeriesSplit):
-        times = find_times(X, None, None, n_rows)
-    groups = None if groups is None else encode_labels(groups, "groups", n_rows)
+    groups, times = read_groups_and_times(cv, X, groups, times)
     if is_prefit(cv):
         rows = np.arange(n_rows)
         folds = Folds(n_rows, rows, np.array([0, n_rows]), [rows[:0]])

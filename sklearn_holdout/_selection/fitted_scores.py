@@ -53,7 +53,7 @@ class Inspector:
         def call(scorer: Any, params: Mapping[str, Any]) -> Any:
             return scorer(estimator, *data, **take_params(params, rows, count_rows(X)))
 
-        if self.scorers.is_multimetric and len(keys) == len(self.scorers.each):
+        if self.scorers.can_share_responses and len(keys) == len(self.scorers.each):
             scores = call(self.scorers.together, self.request.score_params)
             # Together, the scorers give a traceback in place of a score that failed.
             return {

@@ -43,6 +43,14 @@ class Scorers:
         each = {key: _make_scorer(estimator, value) for key, value in given.items()}
         return cls(given, each, together, True)
 
+    @property
+    def can_share_responses(self) -> bool:
+        """Together, scorers get the first one's column, whichever class they want.
+
+        Of the named ones, only average precision may want another than the last.
+        """
+        return self.is_multimetric and "average_precision" not in self.given.values()
+
     def deal(self, params: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
         """Return each scorer's share of the keywords that they get together."""
         if not (params and self.is_multimetric and is_routing()):

@@ -125,3 +125,12 @@ def test_required_test_size_is_the_least_that_suffices(margin, accuracy, confide
 def test_required_test_size_names_a_bad_argument(keywords):
     with pytest.raises(ValueError, match=next(iter(keywords))):
         required_test_size(**{"margin": 0.02} | keywords)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_perfect_area_stays_inside_its_interval_whatever_the_weights(seed):
+    X, y = np.arange(40.0)[:, None], np.arange(40) > 19
+    weights = np.random.RandomState(seed).rand(40)
+    result = evaluate(GaussianNB().fit(X, y), X, y, cv="prefit", sample_weight=weights)
+    area = result.metrics["roc_auc"]
+    assert area.low < area.value <= area.high <= 1

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn import config_context, metrics, model_selection
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -188,3 +189,13 @@ def test_the_callers_data_and_estimator_are_unchanged():
 def test_bad_arguments_are_named(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         cross_val_score(RidgeClassifier(), *make_data(), **options)
+
+
+def test_metrics_with_different_positive_classes_each_get_their_own_column():
+    X, y = np.arange(40.0)[:, None], np.repeat([1, 2], 20)
+    scoring = ["average_precision", "roc_auc"]
+    found = cross_validate(
+        GaussianNB(), X, y, scoring=scoring, return_train_score=True
+    )
+    for side in ("train", "test"):
+        assert all(found[f"{side}_{name}"].min() > 0.9 for name in scoring)
