@@ -6,6 +6,8 @@ from scipy.special import ndtri
 
 from .._inputs import check_share
 
+_LEAST_MARGIN = 1e-9
+
 
 def wilson_interval(share: float, size: float, quantile: float) -> tuple[float, float]:
     """Return the proportions within ``quantile`` standard errors of ``share``."""
@@ -41,6 +43,10 @@ def required_test_size(
     868
     """
     margin = check_share(margin, "margin", example=0.02)
+    if margin < _LEAST_MARGIN:
+        raise ValueError(
+            f"margin must be at least {_LEAST_MARGIN:g}; got {margin:g}. Try 0.02."
+        )
     if accuracy not in (0, 1):
         check_share(accuracy, "accuracy", example=0.9)
     confidence = check_share(confidence, "confidence", example=0.95)

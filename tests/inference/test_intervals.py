@@ -120,7 +120,7 @@ def test_required_test_size_is_the_least_that_suffices(margin, accuracy, confide
 
 
 @pytest.mark.parametrize(
-    "keywords", [{"margin": 2}, {"accuracy": 90}, {"confidence": 95}, {"margin": 0}]
+    "keywords", [{"margin": 2}, {"accuracy": 90}, {"confidence": 95}, {"margin": 1e-99}]
 )
 def test_required_test_size_names_a_bad_argument(keywords):
     with pytest.raises(ValueError, match=next(iter(keywords))):

@@ -42,6 +42,7 @@ def test_rows_of_a_frame_subclass_are_taken_by_position():
         (lambda: inputs.as_random_state(2**32), "random_state must be"),
         (lambda: inputs.check_weights([1, -1], 2), "got -1.0 in row 1"),
         (lambda: inputs.check_weights([1, np.nan], 2), "got nan in row 1"),
+        (lambda: inputs.check_weights(np.ma.masked_equal([1, 2], 2), 2), "in row 1"),
         (lambda: inputs.check_weights(["a", "b"], 2), "a number for every row"),
         (lambda: inputs.check_weights([0, 0], 2), "0 in every row"),
         (lambda: inputs.cost_matrix([[0, 1]], CLASSES), "2 x 2 table"),

@@ -194,8 +194,6 @@ def test_bad_arguments_are_named(options, message):
 def test_metrics_with_different_positive_classes_each_get_their_own_column():
     X, y = np.arange(40.0)[:, None], np.repeat([1, 2], 20)
     scoring = ["average_precision", "roc_auc"]
-    found = cross_validate(
-        GaussianNB(), X, y, scoring=scoring, return_train_score=True
-    )
+    found = cross_validate(GaussianNB(), X, y, scoring=scoring, return_train_score=True)
     for side in ("train", "test"):
         assert all(found[f"{side}_{name}"].min() > 0.9 for name in scoring)
