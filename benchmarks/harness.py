@@ -68,13 +68,13 @@ def run(case):
     met = peer / ours >= case.target and megabytes <= case.most_megabytes
     remarks = ["" if met else "MISSED", "extrapolated" if race.peer_scale > 1 else ""]
     row = (
-        f"{case.name:<62}{ours * 1e3:>10.2f}{peer * 1e3:>12.2f}{peer / ours:>10.2f}"
+        f"{case.name:<62}{ours * 1e3:>10.2f}{peer * 1e3:>15.2f}{peer / ours:>11.2f}"
         f"{case.target:>8g}{megabytes:>9.1f}  {' '.join(remarks).strip()}"
     )
     return row.rstrip(), met
 
 
 HEADER = (
-    f"{'case':<62}{'ours, ms':>10}{'peer, ms':>12}{'ratio':>10}{'target':>8}"
+    f"{'case':<62}{'ours, ms':>10}{'peer, ms':>15}{'ratio':>11}{'target':>8}"
     f"{'peak MB':>9}"
 )

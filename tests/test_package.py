@@ -1,9 +1,12 @@
 """The package as a whole: its names, its imports and its tour."""
 
+import contextlib
 import inspect
+import io
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -62,3 +65,13 @@ def test_the_tour_shows_its_three_parts_within_80_columns(capsys):
     assert "Bayes error" in text
     assert "569 of 569 folds agree" in text
     assert max(map(len, text.splitlines())) <= 80
+
+
+def test_the_readme_shows_what_its_example_prints():
+    readme = (Path(__file__).parents[1] / "README.rst").read_text()
+    example = textwrap.dedent(readme[readme.index("   >>>") : readme.index("\n\n``")])
+    code = "\n".join(re.findall(r"^(?:>>>|\.\.\.) (.*)", example, re.MULTILINE))
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(code, {})
+    assert printed.getvalue()
+    assert example.endswith(printed.getvalue().rstrip())
