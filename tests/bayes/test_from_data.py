@@ -175,7 +175,6 @@ def test_real_table_with_mixed_types_beats_the_commonest_class():
         ({"X": np.ones((6, 2, 2))}, "rows and columns only"),
         ({"X": np.ones((6, 2), dtype=complex)}, "one real number"),
         ({"X": pd.DataFrame({"v": [[1, 2]] * 6})}, r"column 'v' holds \[1, 2\]"),
-        ({"X": pd.DataFrame(np.eye(6), columns=["a"] * 6)}, "unique column names"),
         ({"X": np.ones(2002), "y": np.arange(2002) // 2}, "at most 1,000 classes"),
         ({"X": np.ones(30_000), "y": np.arange(30_000) // 30}, "at most 20,000 rows"),
     ],

@@ -4,6 +4,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -208,5 +209,5 @@ def test_repeated_column_names_and_long_arrow_integers_are_read():
     values = np.array([[1, 2**60], [3, 2**61 + 1]])
     frame = pd.DataFrame(values, columns=["a", "a"])
     assert_allclose(read_table(frame, 2).numbers, values)
-    table = pytest.importorskip("pyarrow").table(list(values.T), names=["a", "b"])
+    table = pa.table(list(values.T), names=["a", "b"])
     assert_allclose(read_table(table, 2).numbers, values)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -263,7 +264,6 @@ def test_an_index_that_only_starts_like_months_is_not_read():
 
 
 def test_an_arrow_array_keeps_its_days_as_clocks_change():
-    pa = pytest.importorskip("pyarrow")
     days = pd.date_range("2024-03-15", periods=30, tz="Europe/Berlin")
     splits = TimeSeriesSplit(3, test_size="7D").split(days, times=pa.array(days))
     assert [len(test) for _, test in splits] == [7, 7, 7]
