@@ -20,6 +20,7 @@ import sklearn_holdout
 DIFFERENCES = {
     "a search with no score raises": "unsupported_sample_weight_scorer",
     "classes smaller than n_splits are split": "kfold_valueerrors",
+    "a wrong type is a TypeError": "train_test_split_errors",
     "scores agree up to rounding": "custom_run_search",
     "group splitters pick other rows": "stratified_group_kfold_approximate",
     "sparse matrices keep their format": "train_test_split_sparse",

@@ -97,6 +97,9 @@ def _is_plain_pipeline(model: Model) -> bool:
     options = pipeline.get_params(deep=False)
     reserved = set(options)
     steps = options.pop("steps")
+    # The default from scikit-learn 1.10 on, which only acts on routed parameters.
+    if options["transform_input"] == ("X_val",):
+        del options["transform_input"]
     if any(value is not None and value is not False for value in options.values()):
         return False
     if not steps or any(len(pair) != 2 or "__" in pair[0] for pair in steps):

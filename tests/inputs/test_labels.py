@@ -23,7 +23,7 @@ CONVERSIONS = {
     "strided text": lambda x: np.c_[x, x].astype(str)[:, 0],
     "bytes": lambda x: x.astype("S"),
     "objects": lambda x: x.astype(str).astype(object),
-    "dates": lambda x: np.datetime64("1969-12-01") + x,
+    "dates": lambda x: (x - 31).astype("M8[D]"),
 }
 
 

@@ -16,7 +16,7 @@ from sklearn_holdout._reports import leaks
 
 ROWS = np.arange(12)
 Y, GROUPS = ROWS % 2, ROWS // 4
-DAYS = np.datetime64("2024-01-01") + ROWS // 2
+DAYS = np.datetime64("2024-01-01") + (ROWS // 2).astype("m8[D]")
 
 
 def kinds(summary):
@@ -138,7 +138,9 @@ def test_a_summary_is_immutable_and_pickles():
 
 def test_many_splits_and_hostile_names_stay_short_and_literal():
     names = np.array(["<b>", r"$\x{", *(f"{'long ' * 20}{i}" for i in range(28))])
-    times = np.datetime64("2024-01-01T00:00:00.000000001") + np.arange(90)
+    times = np.datetime64("2024-01-01T00:00:00.000000001") + np.arange(90).astype(
+        "m8[ns]"
+    )
     y = names[np.arange(90) % 30]
     summary = describe_splits(ours.KFold(30), y, y, groups=y, times=times)
     lines = repr(summary).splitlines()

@@ -87,7 +87,9 @@ def test_per_class_figures_go_to_the_right_class_when_a_fold_lacks_one():
     order = np.argsort(y, kind="stable")
     X, y, cv = X[order], np.array(["a", "b", "c"])[y[order]], KFold(7)
     predicted = model_selection.cross_val_predict(GaussianNB(), X, y, cv=cv)
-    expected = metrics.precision_recall_fscore_support(y, predicted, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(
+        y, predicted, average=None, zero_division=0
+    )
     frame = evaluate(GaussianNB(), X, y, cv=cv).per_class().to_frame()
     assert list(frame.index) == ["a", "b", "c"]
     assert_allclose(frame[["precision", "recall", "f1", "support"]].T, expected)

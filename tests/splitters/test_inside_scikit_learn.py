@@ -149,7 +149,7 @@ def test_nested_search(kind, routed):
         (ours.StratifiedKFold(2), "strata", GROUPS),
         (ours.StratifiedHoldout(random_state=0), "strata", GROUPS),
         (ours.TimeSeriesSplit(2), "times", -GROUPS),
-        (ours.TimeSeriesSplit(2), "groups", np.datetime64("2024-01-09") - GROUPS),
+        (ours.TimeSeriesSplit(2), "groups", (100 - GROUPS).astype("M8[D]")),
     ],
 )
 def test_strata_and_times_are_routed(cv, name, values):

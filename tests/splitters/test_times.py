@@ -15,14 +15,14 @@ from tests.datasets import load_table
 
 from .helpers import counts, listed
 
-START = np.datetime64("2024-01-01")
+START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 DAYS = pd.date_range("2024-01-01", periods=6)
 
 
 def offsets(cv, days):
     """List each split's distinct train and test days."""
     days = np.asarray(days)
-    splits = cv.split(days, times=START + days)
+    splits = cv.split(days, times=START + days * DAY)
     return [tuple(np.unique(days[side]).tolist() for side in pair) for pair in splits]
 
 
@@ -129,7 +129,7 @@ def test_a_week_has_seven_days_when_the_clocks_change():
 
 
 def test_a_duration_beyond_nanosecond_range_does_not_overflow():
-    dates = (START + np.arange(4)).astype("M8[ns]")
+    dates = (START + np.arange(4) * DAY).astype("M8[ns]")
     cv = TimeSeriesSplit(1, max_train_size="9999999D")
     assert listed(cv.split(dates, times=dates)) == [([0, 1], [2, 3])]
 
@@ -168,7 +168,7 @@ def test_impossible_time_splits_are_refused(options, times, message):
 )
 def test_the_latest_rows_test(options, expected):
     days = np.random.RandomState(0).permutation(counts(3, 5, 2, 6, 4, 3))
-    parts = train_test_split(days, times=START + days, **options)
+    parts = train_test_split(days, times=START + days * DAY, **options)
     for part, wanted in zip(parts, expected, strict=True):
         assert part.tolist() == sorted(days[np.isin(days, wanted)])
 
@@ -219,7 +219,7 @@ def test_an_index_with_two_levels_of_dates_is_refused():
     st.tuples(*[st.sampled_from([None, 0.1, 0.3, 0.6, 1, 3, "2D", "1M"])] * 3),
 )
 def test_any_sizes_give_parts_in_order_or_a_refusal(days, sizes):
-    times = START + np.array(days)
+    times = START + np.array(days) * DAY
     options = dict(zip(["train_size", "val_size", "test_size"], sizes, strict=True))
     refusal = None
     try:

@@ -24,7 +24,9 @@ def linear_scores(X: Any, y: IntArray, queries: Any) -> FloatArray:
 
     if sparse.issparse(X):
         X, queries = sparse.csr_matrix(X), sparse.csr_matrix(queries)
-    model = LogisticRegression(C=0.2, max_iter=60, tol=1e-3).fit(X, y)
+    # Light rows strengthen the penalty, whose parameter differs between versions.
+    weights = np.full(len(y), 0.2)
+    model = LogisticRegression(max_iter=60, tol=1e-3).fit(X, y, weights)
     return _per_class(model.decision_function(queries))
 
 

@@ -33,6 +33,7 @@ def _read(forest: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[An
 
 
 _RULES = {
+    "categorical_features": one_of(None),
     "n_estimators": is_count,
     "oob_score": one_of(False),
     "verbose": lambda value: value == 0,

@@ -21,6 +21,7 @@ from ..parity import (
 )
 
 LOO, K_FOLD = SPLITTERS["leave-one-out"], model_selection.KFold(6)
+HAS_ALPHA = "alpha" in LogisticRegression().get_params()
 ALL = ("predict", "predict_proba", "decision_function")
 
 
@@ -172,7 +173,6 @@ class Subclass(LogisticRegression):
         LogisticRegression(solver="liblinear", random_state=0),
         LogisticRegression(class_weight={0: 3}),
         LogisticRegression(l1_ratio=1),
-        LogisticRegression(penalty=None),
         LogisticRegression(C=np.inf),
         LogisticRegression(C=-1),
         LogisticRegression(intercept_scaling=-1),
@@ -203,6 +203,17 @@ def test_search_matches_scikit_learn(cv):
     np.testing.assert_allclose(
         ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"]
     )
+
+
+@pytest.mark.skipif(not HAS_ALPHA, reason="needs scikit-learn 1.10")
+@pytest.mark.parametrize("cv", [LOO, K_FOLD])
+def test_alpha_takes_the_shortcut_unless_it_clashes_with_C(cv):
+    models = [scaled(LogisticRegression(alpha=alpha)) for alpha in (5, 0.5, 30)]
+    results = assert_parity(models, *make_data(n_rows=40), cv)
+    assert max(map(share_refitted, results)) < 0.2
+    clashing = scaled(LogisticRegression(alpha=2, C=2))
+    results = assert_parity([*models, clashing], *make_data(n_rows=40), cv)
+    assert results[-1].failure
 
 
 def test_leave_one_out_holds_no_square_of_the_rows():

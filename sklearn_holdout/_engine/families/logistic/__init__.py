@@ -23,7 +23,7 @@ from ...family import (
 )
 from .._moments import splits_with
 from . import by_fold, leave_one_out
-from .objective import Design, count_outputs, probabilities
+from .objective import Design, count_outputs, probabilities, strength_of
 from .optimum import NEAR
 
 
@@ -33,32 +33,37 @@ def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
         raise NotCovered("real values depend on where the model's solver stops")
     if model.class_weight and task.weights is not None:
         raise NotCovered("no shortcut for class_weight together with sample_weight")
+    if any(m.C != "deprecated" and getattr(m, "alpha", 1) != 1 for m in models):
+        raise NotCovered("both C and alpha are set")
     # Equal penalties are solved once, so that their candidates tie exactly.
-    by_C = {float(m.C): m for m in sorted(models, key=lambda m: -m.C)}
+    distinct = {strength_of(m): m for m in sorted(models, key=strength_of)}
     shape = len(folds.test_rows), count_outputs(task)
-    scores = {C: np.full(shape, np.nan) for C in by_C}
+    scores = {strength: np.full(shape, np.nan) for strength in distinct}
     n_coefficients = shape[1] * (task.X.shape[1] + model.fit_intercept)
     reason, at_optimum = NotCovered("no shortcut saves work on these folds"), set()
     if leave_one_out.applies(model, task, n_coefficients):
         design = Design.of(model, task, folds.test_rows)
-        for C, candidate in by_C.items():
+        for strength, candidate in distinct.items():
             try:
                 full_fit = leave_one_out.FullFit(candidate, design, task)
             except NotCovered as error:
                 reason = error
             else:
-                scores[C] = full_fit.held_out_scores()
-                at_optimum.add(C)
+                scores[strength] = full_fit.held_out_scores()
+                at_optimum.add(strength)
     n_fits = sum(int(_undecided(values, task).sum()) for values in scores.values())
     if by_fold.applies(model, task, n_coefficients, n_fits):
         try:
-            by_fold.fill_scores(list(by_C.values()), task, list(scores.values()))
+            by_fold.fill_scores(list(distinct.values()), task, list(scores.values()))
         except NotCovered as error:
             reason = error
-    answers = {C: _answer(scores[C], task, C in at_optimum) for C in by_C}
+    answers = {
+        strength: _answer(scores[strength], task, strength in at_optimum)
+        for strength in distinct
+    }
     if all(answer.undecided.all() for answer in answers.values()):
         raise reason
-    return [answers[float(m.C)] for m in models]
+    return [answers[strength_of(m)] for m in models]
 
 
 def _undecided(scores: FloatArray, task: Task) -> BoolArray:
@@ -87,9 +92,10 @@ FAMILY = Family(
     "logistic regression",
     {
         LogisticRegression: {
-            "C": is_positive,
+            "C": lambda value: is_positive(value) or one_of("deprecated")(value),
+            "alpha": is_positive,
             "class_weight": one_of(None, "balanced"),
-            "dual": one_of(False),
+            "dual": one_of(False, "deprecated"),
             "fit_intercept": is_flag,
             "intercept_scaling": anything,
             # From scikit-learn 1.8, this chooses the penalty.
@@ -99,13 +105,13 @@ FAMILY = Family(
             "n_jobs": anything,
             "penalty": one_of("deprecated", "l2"),
             "random_state": anything,
-            "solver": one_of("lbfgs", "newton-cg", "newton-cholesky"),
+            "solver": one_of("auto", "lbfgs", "newton-cg", "newton-cholesky"),
             "tol": is_positive,
             "verbose": lambda level: isinstance(level, Integral) and level == 0,
             "warm_start": is_flag,
         }
     },
     _solve,
-    varying=("C",),
+    varying=("C", "alpha"),
     accepts_weights=True,
 )

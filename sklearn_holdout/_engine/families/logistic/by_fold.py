@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from ...._inputs import FloatArray
 from ...family import TOLERANCE, NotCovered, Task
 from .._moments import EPSILON, choose_labels
-from .objective import Design
+from .objective import Design, uses_lbfgs
 from .real_fit import fit_coefficients
 
 # Beyond this many rows times coefficients, the checks are a small part of a fit.
@@ -32,13 +32,13 @@ def applies(model: Any, task: Task, n_coefficients: int, n_fits: int) -> bool:
     """Tell whether the runs can be repeated, and save more than two real fits."""
     size = task.folds.train_sizes.mean() * n_coefficients
     saving = 0.6 * (1 - size / _LARGEST_PROBLEM)
-    return model.solver == "lbfgs" and task.epsilon == EPSILON and saving * n_fits > 2
+    return uses_lbfgs(model) and task.epsilon == EPSILON and saving * n_fits > 2
 
 
 def fill_scores(
     models: Sequence[Any], task: Task, scores: Sequence[FloatArray]
 ) -> None:
-    """Fill in each model's splits that have NaN, where possible. ``C`` descends."""
+    """Fill in each model's splits that have NaN, where possible. Penalties ascend."""
     folds, is_checked = task.folds, False
     missing = np.isnan([values[folds.bounds[:-1], 0] for values in scores])
     # Runs repeated less runs given up. A model that falls behind is left to refitting.
@@ -69,7 +69,7 @@ def fill_scores(
 
 def _run(model: Any, design: Design) -> FloatArray | None:
     """Return where the model's solver stops, or None if rounding has a say."""
-    penalty, total = design.penalty(model.C), design.weights.sum()
+    penalty, total = design.penalty(model), design.weights.sum()
     points, losses, gradients = [], [], []
 
     def mean_loss(point: FloatArray) -> tuple[float, FloatArray]:

@@ -16,6 +16,15 @@ def count_outputs(task: Task) -> int:
     return 1 if task.n_classes == 2 else task.n_classes
 
 
+def strength_of(model: Any) -> float:
+    """Return the penalty's weight: ``1 / C``, or ``alpha`` from scikit-learn 1.10."""
+    return float(model.alpha) if model.C == "deprecated" else 1 / float(model.C)
+
+
+def uses_lbfgs(model: Any) -> bool:
+    return model.solver in ("auto", "lbfgs")
+
+
 def probabilities(scores: FloatArray) -> FloatArray:
     """Turn scores, with outputs along the first axis, into probabilities in place."""
     if len(scores) == 1:
@@ -72,8 +81,8 @@ class Design:
         columns[:, : self.n_penalised] = (X - self.shift) / self.scales
         return columns
 
-    def penalty(self, C: float) -> FloatArray:
-        return (np.arange(self.shape[1]) < self.n_penalised) / C
+    def penalty(self, model: Any) -> FloatArray:
+        return (np.arange(self.shape[1]) < self.n_penalised) * strength_of(model)
 
     def loss_and_gradient(
         self, coefficients: FloatArray, penalty: FloatArray

@@ -8,7 +8,7 @@ from scipy import linalg
 from ...._inputs import FloatArray
 from ...family import NotCovered, Task
 from .._moments import EPSILON
-from .objective import Design, probabilities
+from .objective import Design, probabilities, uses_lbfgs
 from .real_fit import fit_coefficients
 
 # The optimum gives real values only if the solver stops this close to it.
@@ -33,7 +33,7 @@ def find_optimum(model: Any, design: Design, task: Task) -> Optimum:
     if model.tol < np.sqrt(task.epsilon) / 4:
         raise NotCovered("rounding decides whether the model's solver reaches tol")
     stopped, n_iterations = fit_coefficients(model, design, task.epsilon)
-    penalty = design.penalty(model.C)
+    penalty = design.penalty(model)
     # Adding the same to all classes' coefficients changes no probability.
     n_outputs = design.shape[0]
     centring = np.eye(n_outputs) - (n_outputs > 1) / n_outputs
@@ -41,7 +41,7 @@ def find_optimum(model: Any, design: Design, task: Task) -> Optimum:
     inverse = np.linalg.inv(hessian)
     # Other rows may take longer, and much longer if L-BFGS was lucky on these.
     condition = np.linalg.norm(hessian, 1) * np.linalg.norm(inverse, 1)
-    unlucky = np.sqrt(condition) / 10 if model.solver == "lbfgs" else 0
+    unlucky = np.sqrt(condition) / 10 if uses_lbfgs(model) else 0
     if model.max_iter < max(1.5 * n_iterations + 3, unlucky):
         raise NotCovered("the model's solver may not converge within max_iter")
     loss, gradient = design.loss_and_gradient(stopped, penalty)
