@@ -170,7 +170,9 @@ class PredictionScorer:
         if self.classifier and methods_for(self.source) == LABELS:
             return True
         # scikit-learn sums in the predictions' own precision.
-        is_exact = stack.dtype == np.float64 or self.job.folds.has_one_row_tests
+        is_exact = stack.dtype == np.float64 or (
+            self.classifier and self.job.folds.has_one_row_tests
+        )
         return (
             is_exact
             and stack.dtype.kind in "fiu"

@@ -85,8 +85,12 @@ def make_request(
     groups: Any,
     params: Mapping[str, Any] | None,
     scorer: Any = None,
+    has_other_takers: bool = False,
 ) -> Request:
-    """Choose the splitter, and deal out ``groups`` and ``params``."""
+    """Choose the splitter, and deal out ``groups`` and ``params``.
+
+    Routed parameters that no party requests are an error, unless others may take them.
+    """
     if not isinstance(params, Mapping | None):
         raise TypeError(f"params must be a dict or None; got {brief(params)}.")
     count_rows(X)
@@ -106,5 +110,7 @@ def make_request(
     for method, party in parties.items():
         mapping = MethodMapping().add(caller="fit", callee=method)
         router.add(method_mapping=mapping, **{method: party})
+    if has_other_takers:
+        params = {name: params[name] for name in router.consumes("fit", params)}
     routed = process_routing(router, "fit", **params)
     return Request(X, y, cv, *(routed[method][method] for method in parties))

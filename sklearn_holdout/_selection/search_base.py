@@ -12,7 +12,7 @@ from sklearn.utils.metadata_routing import MethodMapping
 
 from .._engine import Job, has_callbacks
 from .._inputs import brief, brief_list, check_count, check_flag
-from .._metrics import is_ranking
+from .._metrics import LABELS, is_ranking, is_row_mean
 from .._splitters import GroupKFold
 from .candidates import CandidateScorer, Scores, raises_errors, score_keys
 from .request import (
@@ -23,7 +23,7 @@ from .request import (
     make_request,
     saves_work,
 )
-from .scorers import Scorers
+from .scorers import Scorers, methods_for, plan_scoring
 from .search_results import describe_engines, tabulate_results
 
 
@@ -75,7 +75,7 @@ class EngineSearch:
         request = self._request(X, y, params, scorers)
         row_scores = scorers.prepare_row_scores(request.X, request.y)
         reason = self._reason_to_leave_to_parent(scorers, request)
-        if reason and not request.has_one_row_tests():
+        if reason and not self._parent_would_misjudge(scorers, request):
             return self._fit_by_parent(request, params, reason)
         job = Job(
             request.X,
@@ -121,6 +121,7 @@ class EngineSearch:
             groups=groups,
             params=params,
             scorer=scorers.together,
+            has_other_takers=has_callbacks(self),
         )
         if is_routing() or params.get("sample_weight") is None:
             return request
@@ -144,6 +145,15 @@ class EngineSearch:
         ):
             return "only scikit-learn can tell which scorers take weights"
         return None
+
+    def _parent_would_misjudge(self, scorers: Scorers, request: Request) -> bool:
+        """Tell whether scikit-learn would get a metric wrong on folds of one row."""
+        params = scorers.deal(request.score_params)
+        plan = plan_scoring(self.estimator, scorers, {}, params)
+        return request.has_one_row_tests() and not all(
+            isinstance(name, str) and is_row_mean(name) and methods_for(name) == LABELS
+            for name in plan.from_predictions.values()
+        )
 
     def _fit_by_parent(
         self, request: Request, params: dict[str, Any], reason: str

@@ -211,3 +211,12 @@ def test_real_fits_that_differ_by_rounding_rank_alike(scoring):
     model = ExtraTreesRegressor(random_state=0)
     grid = {"n_estimators": [1, 2, 3, 5, 6, 7]}
     same_search(model, grid, X > 0, y, scoring=scoring, cv=3)
+
+
+def test_a_subclass_chooses_its_own_candidates_also_by_leave_one_out():
+    class OnlyOne(GridSearchCV):
+        def _run_search(self, evaluate_candidates):
+            evaluate_candidates([{"C": 7}])
+
+    search = OnlyOne(SVC(), {"C": [1, 2]}, cv=model_selection.LeaveOneOut())
+    assert search.fit(*make_data(n_rows=12)).best_params_ == {"C": 7}
