@@ -11,7 +11,6 @@ import numpy as np
 
 from .._inputs import BoolArray, FloatArray, IntArray
 
-# Segments of more rows than this are summed several times sooner as slices.
 _LONG_RUN = 1000
 
 
@@ -32,12 +31,17 @@ class Outputs:
     positive: int = 1
     costs: FloatArray | None = None
 
+    def long_runs(self) -> IntArray | None:
+        """Return the segments' bounds, if they are long enough to treat as slices."""
+        if len(self.segments) <= _LONG_RUN * self.n_segments:
+            return None
+        return self.segments.searchsorted(np.arange(self.n_segments + 1))
+
     def total(self, terms: np.ndarray | None = None) -> FloatArray:
         """Sum the weighted terms, or just the weights, over each segment."""
         if self.weights is not None:
             terms = self.weights if terms is None else terms * self.weights
-        if len(self.segments) > _LONG_RUN * self.n_segments:
-            bounds = self.segments.searchsorted(np.arange(self.n_segments + 1))
+        if (bounds := self.long_runs()) is not None:
             sizes = np.diff(bounds)
             if terms is None:
                 return sizes.astype(np.float64)

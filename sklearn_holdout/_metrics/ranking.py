@@ -1,10 +1,11 @@
 """The area under the ROC curve, as a count of pairs within each segment."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from .._inputs import BoolArray, FloatArray
+from .._inputs import BoolArray, FloatArray, IntArray
 from .base import Metric, Outputs, ratio
 
 
@@ -15,12 +16,9 @@ def pairs_won(
 
     Only rows of the same segment are compared, and a tie counts half.
     """
-    order = np.argsort(scores)
-    if outputs.n_segments > 1:
-        # Small integers are sorted by radix, in linear time.
-        small = outputs.segments.astype(np.min_scalar_type(outputs.n_segments))
-        order = order[np.argsort(small[order], kind="stable")]
-    segments, scores = outputs.segments[order], scores[order]
+    scores = np.ascontiguousarray(scores)
+    order = _sort_within_segments(outputs, scores)
+    segments, scores = outputs.segments, scores[order]
     positive = is_positive[order]
     starts_tie = np.ones(len(order), dtype=bool)
     starts_tie[1:] = (scores[1:] != scores[:-1]) | (segments[1:] != segments[:-1])
@@ -40,6 +38,15 @@ def pairs_won(
     won = np.empty(len(order))
     won[order] = np.where(positive, negatives_below, all_positives - positives_below)
     return won
+
+
+def _sort_within_segments(outputs: Outputs, scores: FloatArray) -> IntArray:
+    if (bounds := outputs.long_runs()) is not None:
+        return np.concatenate([a + scores[a:b].argsort() for a, b in pairwise(bounds)])
+    order = scores.argsort()
+    # Small integers are sorted by radix, in linear time.
+    small = outputs.segments.astype(np.min_scalar_type(outputs.n_segments))
+    return order[small[order].argsort(kind="stable")]
 
 
 @dataclass(frozen=True)

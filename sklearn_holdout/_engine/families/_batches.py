@@ -26,6 +26,9 @@ def require_saving(task: Task, n_models: int) -> None:
     if task.X.size > SMALL_TABLE:
         if n_models * folds.train_sizes.sum() < _COST_IN_FITS * folds.n_rows:
             raise NotCovered("too few fits to save any")
+        n_scores = len(folds.test_rows) * task.n_classes * (task.methods != {"predict"})
+        if n_scores > folds.train_sizes.sum() * task.X.shape[1]:
+            raise NotCovered("scoring so many classes costs more than the fits")
         # About this many rows of a split lie within rounding of a tie between classes.
         n_unsure = task.epsilon * folds.n_rows * folds.test_sizes.min()
         if n_unsure > 0.2 and not folds.has_one_row_tests:
