@@ -43,7 +43,7 @@ def test_the_docstring_lists_the_signatures_parameters(item):
 def test_importing_loads_nothing_that_is_optional_or_slow():
     code = (
         "import sys, sklearn.model_selection; before = set(sys.modules); "
-        "import sklearn_holdout; print(*set(sys.modules) - before)"
+        "from sklearn_holdout import *; print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "sklearn_holdout" in loaded

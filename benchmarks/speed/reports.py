@@ -41,6 +41,7 @@ def skore_accuracy(model, X, y, cv):
 
 def classifier(model, peer, n_repeats):
     arguments = model, *classes(1_000, 20), folds(n_repeats)
+    peer(*arguments)  # skore's first call spends seconds on imports.
     return Race(
         partial(our_accuracy, *arguments), partial(peer, *arguments), assert_close
     )

@@ -1,20 +1,30 @@
 """How long the import and the tour take, each in new processes."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 
 IMPORT = """
 import time, sklearn.model_selection
 start = time.perf_counter()
-import sklearn_holdout
+{}
 print(time.perf_counter() - start)
 """
 
 
 def main():
-    runs = [subprocess.check_output([sys.executable, "-c", IMPORT]) for _ in range(7)]
-    print(f"import, best of 7: {min(map(float, runs)):.3f} s (target: under 0.1)")
-    start = time.perf_counter()
-    subprocess.check_output([sys.executable, "-m", "sklearn_holdout"])
-    print(f"tour: {time.perf_counter() - start:.1f} s (target: under 15)")
+    # Bytecode is cached, as it is for an installed package.
+    with tempfile.TemporaryDirectory() as cache:
+        env = os.environ | {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+
+        def run(*arguments):
+            return subprocess.check_output([sys.executable, *arguments], env=env)
+
+        for line in ("import sklearn_holdout", "from sklearn_holdout import *"):
+            best = min(float(run("-c", IMPORT.format(line))) for _ in range(7))
+            print(f"{line}, best of 7: {best:.3f} s")
+        start = time.perf_counter()
+        run("-m", "sklearn_holdout")
+        print(f"tour: {time.perf_counter() - start:.1f} s")

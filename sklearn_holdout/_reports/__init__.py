@@ -3,8 +3,8 @@
 from .compare import compare_estimators
 from .comparison import Comparison
 from .describe import describe_splits
-from .evaluate import evaluate
 from .evaluation import Evaluation
+from .one_model import evaluate
 from .split_summary import SplitSummary
 
 __all__ = [

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
-from ...._inputs import FloatArray as FloatArray
 from ...family import Answer, Family, NotCovered, Task, is_flag, is_non_negative, one_of
-from .._batches import Batch as Batch
 from .._batches import (
     Classes,
     Columns,
@@ -16,28 +14,24 @@ from .._batches import (
     leaving_out,
     require_saving,
 )
-from .._moments import EPSILON as EPSILON
-from .._moments import LEAST_REMAINDER as LEAST_REMAINDER
-from .._moments import row_blocks as row_blocks
-from .._moments import variance_lost as variance_lost
+from .._moments import SMALL_TABLE
 from .._scores import (
     Scores,
     by_log_odds,
     fixed_priors,
     is_sequence_or_none,
 )
-from .._scores import distance_errors as distance_errors
-from .._scores import train_priors as train_priors
 from . import by_fold, leave_one_out
 from .spread import Problem
-from .spread import Spread as Spread
-from .spread import squared_lengths as squared_lengths
 
 
 def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
     require_saving(task, len(models))
     if np.bincount(task.y).min() <= task.X.shape[1]:
         raise NotCovered("a class has too few rows to estimate its covariance")
+    n_scores = len(task.folds.test_rows) * task.n_classes
+    if task.X.size > SMALL_TABLE and n_scores > 20 * task.folds.train_sizes.sum():
+        raise NotCovered("scoring so many classes costs more than the fits")
     columns = Columns(task)
     classes = Classes.of(columns.centred, task)
     members = (classes.residuals[task.y == label] for label in range(task.n_classes))
