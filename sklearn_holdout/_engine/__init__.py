@@ -1,6 +1,6 @@
 """Estimators and splits become held-out predictions."""
 
-from .folds import Folds, draw_folds
+from .folds import Folds, draw_folds, is_plain_leave_one_out
 from .held_out import Failure, HeldOut, Outcome
 from .job import Job, Model
 from .refit import take_inputs, take_params
@@ -17,6 +17,7 @@ __all__ = [
     "draw_folds",
     "has_callbacks",
     "is_pipeline",
+    "is_plain_leave_one_out",
     "predict_held_out",
     "take_inputs",
     "take_params",

@@ -122,14 +122,18 @@ class Folds:
         )
 
 
+def is_plain_leave_one_out(cv: Any) -> bool:
+    """Tell whether the splits are known without listing them."""
+    return type(cv) is model_selection.LeaveOneOut or (
+        type(cv) is _splitters.LeaveOneOut and cv.rebalance is False
+    )
+
+
 def draw_folds(cv: Any, X: Any, y: Any, **split_params: Any) -> Folds:
     """Draw the splits of anything that has a ``split`` method."""
     n_rows = count_rows(X)
-    is_plain = type(cv) is model_selection.LeaveOneOut or (
-        type(cv) is _splitters.LeaveOneOut and cv.rebalance is False
-    )
     splits = cv.split(X, y, **split_params)
-    if is_plain:
+    if is_plain_leave_one_out(cv):
         # Listing the rest takes n² time; the first brings the splitter's own checks.
         next(iter(splits))
         return Folds.leave_one_out(n_rows)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
-from .._engine import Folds, draw_folds
+from .._engine import Folds, draw_folds, is_plain_leave_one_out
 from .._inference import Design
 from .._inputs import (
     FloatArray,
@@ -139,7 +139,7 @@ def _draw(
     n_rows = len(target.truth)
     if hasattr(cv, "split"):
         keywords = split_keywords(cv, **given)
-        if not _is_plain_leave_one_out(cv):
+        if not is_plain_leave_one_out(cv):
             n_splits = count_splits(cv, X, target.y, keywords)
             check_splits(n_splits, n_rows, "draw")
         folds = draw_folds(cv, X, target.y, **keywords, **params)
@@ -155,12 +155,6 @@ def _draw(
         return folds
     tested = np.flatnonzero(folds.test_sizes).tolist()
     return Folds.from_splits(((folds.train(i), folds.test(i)) for i in tested), n_rows)
-
-
-def _is_plain_leave_one_out(cv: Any) -> bool:
-    """Tell whether the splits are known without listing them."""
-    is_ours = type(cv) is LeaveOneOut and not cv.rebalance
-    return is_ours or type(cv) is model_selection.LeaveOneOut
 
 
 def _refuse_leaks(folds: Folds, groups: Labels | None, times: Labels | None) -> None:
