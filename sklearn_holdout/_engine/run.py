@@ -14,16 +14,23 @@ from .shortcuts import try_shortcuts, unsolved
 
 
 def predict_held_out(
-    job: Job, models: Sequence[Model], advance: Callable[[int], object] | None = None
+    job: Job,
+    models: Sequence[Model],
+    advance: Callable[[int], object] | None = None,
+    check_refits: Callable[[int], object] | None = None,
 ) -> list[HeldOut]:
     """Return each model's responses on each split's test rows, as refitting gives them.
 
     ``advance`` is told how many more of the models' splits are done.
+    ``check_refits`` is told the most splits that shortcuts leave of any model, and may
+    raise before those are fitted.
     """
     if job.save_work:
         results = try_shortcuts(job, models)
     else:
         results = [unsolved(job, 'engine="refit" was asked for') for _ in models]
+    if check_refits:
+        check_refits(max((int(pending.sum()) for _, pending in results), default=0))
     if advance:
         advance(sum(int((~pending).sum()) for _, pending in results))
     unfinished = {

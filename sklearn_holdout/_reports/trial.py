@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils import indexable
 
-from .._engine import HeldOut, Job, Model, predict_held_out
-from .._engine.shortcuts import try_shortcuts
+from .._engine import Folds, HeldOut, Job, Model, predict_held_out
 from .._inference import Measurement
 from .._inputs import (
     Seed,
@@ -188,9 +188,7 @@ def _predict(
                 raise_errors=raise_errors,
                 n_jobs=options.n_jobs,
             )
-            if are_too_many(folds.n_splits, folds.n_rows):
-                return _predict_by_shortcuts(job, models)
-            return predict_held_out(job, models, advance)
+            return predict_held_out(job, models, advance, partial(_check_refits, folds))
         results = []
         for model in models:
             results.append(ask_fitted(model, setting, raise_errors=raise_errors))
@@ -199,16 +197,10 @@ def _predict(
         return results
 
 
-def _predict_by_shortcuts(job: Job, models: list[Model]) -> list[HeldOut]:
-    """Serve a leave-one-out that is too large to refit, or refuse it."""
-    folds = job.folds
-    if not job.save_work:
+def _check_refits(folds: Folds, n_refits: int) -> None:
+    """Refuse a leave-one-out of which shortcuts leave too much to refit."""
+    if are_too_many(n_refits, folds.n_rows):
         check_splits(folds.n_splits, folds.n_rows, "refit")
-    results = try_shortcuts(job, models)
-    n_left = max((int(pending.sum()) for _, pending in results), default=0)
-    if are_too_many(n_left, folds.n_rows):
-        check_splits(folds.n_splits, folds.n_rows, "refit")
-    return predict_held_out(job, models) if n_left else [each for each, _ in results]
 
 
 def _measure(
