@@ -12,6 +12,13 @@ if TYPE_CHECKING:
         estimate_bayes_error,
     )
     from ._inference import Estimate, required_test_size
+    from ._model_selection import (
+        GridSearchCV,
+        RandomizedSearchCV,
+        cross_val_predict,
+        cross_val_score,
+        cross_validate,
+    )
     from ._reports import (
         Comparison,
         Evaluation,
@@ -19,13 +26,6 @@ if TYPE_CHECKING:
         compare_estimators,
         describe_splits,
         evaluate,
-    )
-    from ._selection import (
-        GridSearchCV,
-        RandomizedSearchCV,
-        cross_val_predict,
-        cross_val_score,
-        cross_validate,
     )
     from ._splitters import (
         GroupHoldout,
@@ -57,7 +57,7 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-_LAYERS = ("._splitters", "._inference", "._selection", "._bayes", "._reports")
+_LAYERS = ("._splitters", "._inference", "._model_selection", "._bayes", "._reports")
 
 __version__ = "0.1.0"
 

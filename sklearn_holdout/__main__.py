@@ -15,8 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from . import problems
+from ._model_selection import cross_val_score
 from ._reports import compare_estimators
-from ._selection import cross_val_score
 from ._splitters import LeaveOneOut, StratifiedHoldout
 
 

@@ -17,7 +17,7 @@ from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScal
 from sklearn.utils.validation import has_fit_parameter
 
 import sklearn_holdout
-from tests.engine.parity import AWKWARD, make_data
+from tests.shortcuts.parity import AWKWARD, make_data
 
 # Stands for a share for each class, in a list of choices.
 PRIORS = "priors"

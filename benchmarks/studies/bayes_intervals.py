@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
 
 from sklearn_holdout import BayesProblem, problems
-from sklearn_holdout._bayes.ranking import true_losses
+from sklearn_holdout._bayes.true_error import true_losses
 from sklearn_holdout.problems import Independent
 
 N_SEEDS = 200

@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 import sklearn_holdout
 from sklearn_holdout._engine import predict_held_out
-from sklearn_holdout._selection import candidates, prediction
+from sklearn_holdout._model_selection import candidates, prediction
 
 from ._random_cases import draw_case
 

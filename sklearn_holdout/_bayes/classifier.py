@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .population import population_of
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from sklearn.base import is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from .._inputs import FloatArray, IntArray, brief
+from .._data import FloatArray, IntArray, brief
 from .densities import pool_moments
 from .population import Population
 from .rules import Rule

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from .._inputs import BoolArray, FloatArray
+from .._data import BoolArray, FloatArray
 from .densities import Density
 from .population import Population
 

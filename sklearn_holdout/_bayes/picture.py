@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .._render.densities import Axis, draw_line, draw_plane
 from .densities import CONTINUOUS, DISCRETE
 from .fitted import check_classifier, predict_codes

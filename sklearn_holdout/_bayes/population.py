@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._inputs import FloatArray, IntArray, brief, brief_list, encode_labels
+from .._data import FloatArray, IntArray, brief, brief_list, encode_labels
 from .densities import Density, Normal, merge_atoms, normalise
 from .densities.atoms import Atoms
 

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .._inference import Estimate
-from .._inputs import (
+from .._data import (
     FloatArray,
     Seed,
     as_array,
@@ -18,11 +17,12 @@ from .._inputs import (
     check_share,
     cost_matrix,
 )
+from .._inference import Estimate
+from .bayes_error import DEFAULT_TOL, find_floor
 from .densities import as_density, check_alike, check_normalised, check_probabilities
-from .floor import DEFAULT_TOL, find_floor
 from .picture import plot_problem
 from .population import Population
-from .ranking import DEFAULT_POINTS, true_losses
+from .true_error import DEFAULT_POINTS, true_losses
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

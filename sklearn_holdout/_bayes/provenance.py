@@ -6,7 +6,7 @@ for any number of rows, not approximated.
 
 import numpy as np
 
-from .._inputs import FloatArray, IntArray, brief
+from .._data import FloatArray, IntArray, brief
 from .densities import CONTINUOUS, Density
 from .population import Population
 

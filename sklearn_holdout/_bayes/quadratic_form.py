@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr, owens_t
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 
 _NODES_PER_BLOCK = 128
 _FARTHEST_NODE = 80.0

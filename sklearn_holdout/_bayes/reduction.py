@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .densities import Density, Mixture, Normal, Segment
 from .population import Population
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._inputs import FloatArray, IntArray
+from .._data import FloatArray, IntArray
 from .densities import Normal
 from .population import Population
 from .quadratic_form import polygon_probability, sign_probabilities

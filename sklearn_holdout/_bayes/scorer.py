@@ -7,8 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.metadata_routing import UNUSED
 
-from .._inference import Estimate
-from .._inputs import (
+from .._data import (
     FloatArray,
     IntArray,
     Seed,
@@ -20,12 +19,13 @@ from .._inputs import (
     count_rows,
     encode_labels,
 )
+from .._inference import Estimate
 from .._metrics import RowScores
 from .fitted import predict
 from .population import Population, population_of
 from .problem import BayesProblem
 from .provenance import check_provenance
-from .ranking import DEFAULT_POINTS, check_n_samples, true_losses
+from .true_error import DEFAULT_POINTS, check_n_samples, true_losses
 
 _PREDICTIONS = "The classifier's output"
 

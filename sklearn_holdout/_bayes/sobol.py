@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 from scipy.stats import qmc
 
+from .._data import FloatArray
 from .._inference import Estimate
-from .._inputs import FloatArray
 from .densities import normalise
 from .population import Population
 

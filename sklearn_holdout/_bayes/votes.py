@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .densities import count_vectors, n_count_vectors
 
 _MOST_TERMS = 2**26

@@ -1,20 +1,20 @@
 """Estimators and splits become held-out predictions."""
 
-from .folds import Folds, draw_folds, is_plain_leave_one_out
-from .held_out import Failure, HeldOut, Outcome
-from .job import Job, Model
+from .._splitters.splits import Splits, draw_splits, is_plain_leave_one_out
+from .held_out import Failure, HeldOutPredictions, SplitResult
+from .job import Candidate, CrossValidation
 from .refit import take_inputs, take_params
 from .run import predict_held_out
 from .steps import has_callbacks, is_pipeline
 
 __all__ = [
+    "Candidate",
+    "CrossValidation",
     "Failure",
-    "Folds",
-    "HeldOut",
-    "Job",
-    "Model",
-    "Outcome",
-    "draw_folds",
+    "HeldOutPredictions",
+    "SplitResult",
+    "Splits",
+    "draw_splits",
     "has_callbacks",
     "is_pipeline",
     "is_plain_leave_one_out",

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import FloatArray
-from .folds import Folds
+from .._data import FloatArray
+from .._splitters.splits import Splits
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Failure:
 
 
 @dataclass
-class Outcome:
+class SplitResult:
     """One model on one split. Responses are as the fitted model gave them."""
 
     responses: dict[str, Any] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Outcome:
 
 
 @dataclass
-class HeldOut:
+class HeldOutPredictions:
     """One model on every split.
 
     ``outcomes`` has the splits that were really fitted. ``shortcut`` has the responses
@@ -52,9 +52,9 @@ class HeldOut:
     ``classes``.
     """
 
-    folds: Folds
+    folds: Splits
     engine: str
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    outcomes: dict[int, SplitResult] = field(default_factory=dict)
     shortcut: dict[str, np.ndarray] = field(default_factory=dict)
     classes: np.ndarray | None = None
     shortcut_time: float = 0.0
@@ -65,14 +65,14 @@ class HeldOut:
         failures = (self.outcomes[split].failure for split in sorted(self.outcomes))
         return next(filter(None, failures), None)
 
-    def outcome(self, split: int) -> Outcome:
+    def outcome(self, split: int) -> SplitResult:
         if split in self.outcomes:
             return self.outcomes[split]
         span = self.folds.span(split)
         responses = {method: rows[span] for method, rows in self.shortcut.items()}
         if self.classes is not None and "predict" in responses:
             responses["predict"] = self.classes[responses["predict"]]
-        return Outcome(responses, self.classes)
+        return SplitResult(responses, self.classes)
 
     def times(self) -> tuple[FloatArray, FloatArray]:
         """Return each split's seconds to fit and to respond, sharing a shortcut's."""
@@ -116,7 +116,7 @@ class HeldOut:
 
 
 def _align(
-    outcome: Outcome, method: str, classes: np.ndarray | None
+    outcome: SplitResult, method: str, classes: np.ndarray | None
 ) -> np.ndarray | None:
     if method not in outcome.responses:
         return None

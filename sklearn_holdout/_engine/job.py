@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import FloatArray, Labels, encode_labels
-from .folds import Folds
+from .._data import FloatArray, Labels, encode_labels
+from .._splitters.splits import Splits
 
 
 @dataclass(frozen=True)
-class Model:
+class Candidate:
     """An estimator, which is cloned and never changed, and what to ask of each fit.
 
     Each entry of ``methods`` lists alternatives: the first that a fit has is called.
@@ -27,12 +27,12 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Job:
+class CrossValidation:
     """Data, folds, and how to run. ``X`` and ``y`` can be indexed by row."""
 
     X: Any
     y: Any
-    folds: Folds
+    folds: Splits
     # False fits every model whole on every fold.
     save_work: bool = True
     # Whether a solver's optimum may stand in for the point where it would stop.

@@ -12,12 +12,12 @@ import numpy as np
 from sklearn import clone
 from sklearn.utils import get_tags, indexable
 
-from .._inputs import IntArray, count_rows, take_rows
-from .agreement import ShortcutMismatch, responses_agree
-from .families import find_family
-from .family import Ladder, size_parameter
-from .held_out import Failure, Outcome
-from .job import Job, Model
+from .._data import IntArray, count_rows, take_rows
+from .._shortcuts import find_family
+from .._shortcuts.agreement import ShortcutMismatch, responses_agree
+from .._shortcuts.family import Ladder, size_parameter
+from .held_out import Failure, SplitResult
+from .job import Candidate, CrossValidation
 from .sharing import Chain
 from .steps import Step, join_steps
 
@@ -48,8 +48,8 @@ def take_params(
 
 
 def refit_split(
-    job: Job, split: int, chains: Sequence[Chain]
-) -> Iterator[tuple[int, Outcome]]:
+    job: CrossValidation, split: int, chains: Sequence[Chain]
+) -> Iterator[tuple[int, SplitResult]]:
     """Fit the chains on one split, and yield each model's index and outcome."""
     fold = _Fold(job, split, job.folds.train(split), job.folds.test(split))
     for _, group in groupby(chains, key=lambda chain: _step_key(chain, 0)):
@@ -79,14 +79,14 @@ class _Data:
 
 @dataclass(frozen=True)
 class _Fold:
-    job: Job
+    job: CrossValidation
     split: int
     train: IntArray
     test: IntArray
 
     def fit_from(
         self, chains: list[Chain], data: _Data
-    ) -> Iterator[tuple[int, Outcome]]:
+    ) -> Iterator[tuple[int, SplitResult]]:
         """Fit the next step, which the chains share, and all that follows it."""
         depth = len(data.fitted)
         if depth == len(chains[0].prefix):
@@ -97,7 +97,7 @@ class _Fold:
             data = self._transform(chains[0].prefix[depth], data, len(indices))
         except Exception as error:
             failure = self._record(error)
-            yield from ((index, Outcome(fit_failure=failure)) for index in indices)
+            yield from ((index, SplitResult(fit_failure=failure)) for index in indices)
             return
         branches = groupby(chains, key=lambda chain: _step_key(chain, depth + 1))
         *early, final = (list(branch) for _, branch in branches)
@@ -120,7 +120,7 @@ class _Fold:
         seconds = data.seconds + (perf_counter() - start) / n_models
         return _Data(train, test, (*data.fitted, transformer), seconds)
 
-    def _fit_last(self, chain: Chain, data: _Data) -> Iterator[tuple[int, Outcome]]:
+    def _fit_last(self, chain: Chain, data: _Data) -> Iterator[tuple[int, SplitResult]]:
         estimator = clone(chain.last.estimator)
         if chain.sizes and estimator.random_state is None:
             estimator.random_state = np.random.randint(2**31)  # noqa: NPY002
@@ -132,7 +132,7 @@ class _Fold:
         start = perf_counter()
         fitted = self._attempt(estimator.fit, data.train, *targets, **params)
         seconds = data.seconds + (perf_counter() - start) / len(chain.models)
-        outcomes = [Outcome(fit_time=seconds) for _ in chain.models]
+        outcomes = [SplitResult(fit_time=seconds) for _ in chain.models]
         if isinstance(fitted, Failure):
             if chain.sizes:
                 raise ShortcutMismatch  # A smaller ensemble might have been fitted.
@@ -144,7 +144,7 @@ class _Fold:
         return zip(chain.models, outcomes, strict=True)
 
     def _respond(
-        self, chain: Chain, estimator: Any, data: _Data, outcomes: list[Outcome]
+        self, chain: Chain, estimator: Any, data: _Data, outcomes: list[SplitResult]
     ) -> None:
         start = perf_counter()
         model = next(iter(chain.models.values()))
@@ -172,7 +172,7 @@ class _Fold:
             outcome.response_time = (perf_counter() - start) / len(outcomes)
 
     def _check_smallest(
-        self, chain: Chain, unfitted: Any, data: _Data, read: Outcome
+        self, chain: Chain, unfitted: Any, data: _Data, read: SplitResult
     ) -> None:
         setattr(unfitted, size_parameter(unfitted), chain.sizes[0])
         model = next(iter(chain.models.values()))
@@ -199,7 +199,7 @@ class _Fold:
         return Failure.of(error)
 
 
-def choose_methods(model: Model, estimator: Any) -> list[str]:
+def choose_methods(model: Candidate, estimator: Any) -> list[str]:
     """Pick the first method that the estimator has from each list of alternatives."""
     chosen = (
         next((name for name in options if hasattr(estimator, name)), options[-1])

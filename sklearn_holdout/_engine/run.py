@@ -4,21 +4,21 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .._inputs import BoolArray
-from .agreement import ShortcutMismatch
-from .held_out import HeldOut
-from .job import Job, Model
+from .._data import BoolArray
+from .._shortcuts.agreement import ShortcutMismatch
+from .held_out import HeldOutPredictions
+from .job import Candidate, CrossValidation
 from .schedule import Unit, run_units
 from .sharing import Chain, describe_sharing, plan_chains
 from .shortcuts import try_shortcuts, unsolved
 
 
 def predict_held_out(
-    job: Job,
-    models: Sequence[Model],
+    job: CrossValidation,
+    models: Sequence[Candidate],
     advance: Callable[[int], object] | None = None,
     check_refits: Callable[[int], object] | None = None,
-) -> list[HeldOut]:
+) -> list[HeldOutPredictions]:
     """Return each model's responses on each split's test rows, as refitting gives them.
 
     ``advance`` is told how many more of the models' splits are done.
@@ -44,9 +44,9 @@ def predict_held_out(
 
 
 def _refit(
-    job: Job,
-    models: dict[int, Model],
-    results: list[tuple[HeldOut, BoolArray]],
+    job: CrossValidation,
+    models: dict[int, Candidate],
+    results: list[tuple[HeldOutPredictions, BoolArray]],
     advance: Callable[[int], object] | None,
     *,
     ladders: bool,

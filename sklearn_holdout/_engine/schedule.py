@@ -8,21 +8,21 @@ from joblib import effective_n_jobs, parallel_config
 from sklearn.utils import gen_even_slices
 from sklearn.utils.parallel import Parallel, delayed
 
-from .held_out import Outcome
-from .job import Job
+from .held_out import SplitResult
+from .job import CrossValidation
 from .refit import refit_split
 from .sharing import Chain
 
 # A split, and the chains to fit on it.
 Unit: TypeAlias = tuple[int, Sequence[Chain]]
 # A model's index, a split, and the outcome.
-Fitted: TypeAlias = tuple[int, int, Outcome]
+Fitted: TypeAlias = tuple[int, int, SplitResult]
 
 _TASKS_PER_WORKER = 8
 
 
 def run_units(
-    job: Job, units: Sequence[Unit], advance: Callable[[int], object] | None
+    job: CrossValidation, units: Sequence[Unit], advance: Callable[[int], object] | None
 ) -> Iterator[Fitted]:
     """Yield every outcome. A lost worker raises; it never leaves a gap."""
     n_workers = effective_n_jobs(job.n_jobs) if units else 1
@@ -43,17 +43,17 @@ def run_units(
             advance(len(batch))
 
 
-def _fit(job: Job, units: Sequence[Unit]) -> Iterator[Fitted]:
+def _fit(job: CrossValidation, units: Sequence[Unit]) -> Iterator[Fitted]:
     for split, chains in units:
         for index, outcome in refit_split(job, split, chains):
             yield index, split, outcome
 
 
-def _fit_all(job: Job, units: Sequence[Unit]) -> list[Fitted]:
+def _fit_all(job: CrossValidation, units: Sequence[Unit]) -> list[Fitted]:
     return list(_fit(job, units))
 
 
-def _fit_in_place(job: Job, units: Sequence[Unit]) -> list[Fitted]:
+def _fit_in_place(job: CrossValidation, units: Sequence[Unit]) -> list[Fitted]:
     """Keep a forest from sending each tree to a cluster that is already busy."""
     with parallel_config(backend="threading"):
         return _fit_all(job, units)

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 
-from .families import find_family
-from .family import Ladder, NotCovered, size_parameter
-from .job import Model
+from .._shortcuts import find_family
+from .._shortcuts.family import Ladder, NotCovered, size_parameter
+from .job import Candidate
 from .steps import Step, has_callbacks, split_steps
 
 
@@ -17,14 +17,14 @@ class Chain:
     Several models are a ladder: ``sizes`` ascend, and ``last`` is the largest.
     """
 
-    models: dict[int, Model]
+    models: dict[int, Candidate]
     prefix: list[Step]
     last: Step
     prefix_keys: list[Hashable] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)
 
     @classmethod
-    def whole(cls, index: int, model: Model) -> "Chain":
+    def whole(cls, index: int, model: Candidate) -> "Chain":
         return cls({index: model}, [], Step(model.estimator, model.fit_params))
 
     @property
@@ -32,7 +32,7 @@ class Chain:
         return all(m.estimator is not self.last.estimator for m in self.models.values())
 
 
-def plan_chains(models: dict[int, Model], *, ladders: bool) -> list[Chain]:
+def plan_chains(models: dict[int, Candidate], *, ladders: bool) -> list[Chain]:
     """Return chains for all models, those with a common prefix next to each other."""
     numbers: dict[Hashable, int] = {}
     kin: dict[Hashable, list[Chain]] = {}
@@ -66,7 +66,7 @@ def describe_sharing(chains: Sequence[Chain]) -> dict[int, str]:
     return descriptions
 
 
-def _ladder_key(model: Model, last: Step) -> Hashable:
+def _ladder_key(model: Candidate, last: Step) -> Hashable:
     """Return what ensembles that differ only in size share, or None."""
     ladder = find_family(last.estimator)
     if not isinstance(ladder, Ladder) or model.inspect or has_callbacks(last.estimator):

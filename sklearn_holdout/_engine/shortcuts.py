@@ -7,18 +7,20 @@ from time import perf_counter
 import numpy as np
 from sklearn.base import is_classifier
 
-from .._inputs import BoolArray
-from .agreement import responses_agree
-from .family import TOLERANCE, Answer, NotCovered, Task
-from .held_out import HeldOut, Outcome
-from .job import Job, Model
+from .._data import BoolArray
+from .._shortcuts.agreement import responses_agree
+from .._shortcuts.family import TOLERANCE, Answer, NotCovered, Task
+from .held_out import HeldOutPredictions, SplitResult
+from .job import Candidate, CrossValidation
 from .refit import refit_split
 from .sharing import Chain
 from .steps import split_steps
 from .tasks import Match, TaskMaker, match_family
 
 
-def try_shortcuts(job: Job, models: Sequence[Model]) -> list[tuple[HeldOut, BoolArray]]:
+def try_shortcuts(
+    job: CrossValidation, models: Sequence[Candidate]
+) -> list[tuple[HeldOutPredictions, BoolArray]]:
     """Return what is known of each model, and the splits that are left to refit."""
     results = {}
     groups: dict[Hashable, dict[int, Match]] = {}
@@ -38,14 +40,16 @@ def try_shortcuts(job: Job, models: Sequence[Model]) -> list[tuple[HeldOut, Bool
     return [results[index] for index in range(len(models))]
 
 
-def unsolved(job: Job, reason: str) -> tuple[HeldOut, BoolArray]:
+def unsolved(job: CrossValidation, reason: str) -> tuple[HeldOutPredictions, BoolArray]:
     """Return the result of a model that is to be refitted on every split."""
-    return HeldOut(job.folds, f"refit: {reason}"), np.ones(job.folds.n_splits, bool)
+    return HeldOutPredictions(job.folds, f"refit: {reason}"), np.ones(
+        job.folds.n_splits, bool
+    )
 
 
 def _solve(
-    maker: TaskMaker, models: list[Model], matches: list[Match]
-) -> list[tuple[HeldOut, BoolArray]]:
+    maker: TaskMaker, models: list[Candidate], matches: list[Match]
+) -> list[tuple[HeldOutPredictions, BoolArray]]:
     job, family = maker.job, matches[0].family
     if len(models) * job.folds.n_splits < 3:
         raise NotCovered("too few fits to save any")
@@ -72,7 +76,9 @@ def _solve(
             engine += ", with real values from the exact optimum"
         if n_undecided := np.count_nonzero(undecided):
             engine += f" ({n_undecided:,} of {len(undecided):,} folds refitted)"
-        held_out = HeldOut(job.folds, engine, {}, answer.responses, classes, seconds)
+        held_out = HeldOutPredictions(
+            job.folds, engine, {}, answer.responses, classes, seconds
+        )
         if n_undecided == len(undecided):
             results.append(unsolved(job, "the shortcut could decide no fold"))
         else:
@@ -90,8 +96,12 @@ def _solve(
 
 
 def _check(
-    job: Job, model: Model, held_out: HeldOut, undecided: BoolArray, tolerance: float
-) -> Outcome:
+    job: CrossValidation,
+    model: Candidate,
+    held_out: HeldOutPredictions,
+    undecided: BoolArray,
+    tolerance: float,
+) -> SplitResult:
     """Refit one decided split. That also meets the errors that a real fit would."""
     split = int(undecided.argmin())
     *prefix, last = split_steps(model)

@@ -10,7 +10,7 @@ from typing import Any
 
 from sklearn import get_config
 
-from .job import Model
+from .job import Candidate
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Step:
         return fingerprint(self.estimator), params
 
 
-def split_steps(model: Model) -> list[Step]:
+def split_steps(model: Candidate) -> list[Step]:
     """List a plain pipeline's working steps. Any other model is one step."""
     if not _is_plain_pipeline(model):
         return [Step(model.estimator, model.fit_params)]
@@ -44,7 +44,7 @@ def split_steps(model: Model) -> list[Step]:
     ]
 
 
-def join_steps(model: Model, fitted: list[Any]) -> Any:
+def join_steps(model: Candidate, fitted: list[Any]) -> Any:
     """Put the fitted steps of a plain pipeline together again."""
     remaining = iter(fitted)
     pipeline = copy(model.estimator)
@@ -89,7 +89,7 @@ def _is_skipped(step: Any) -> bool:
     return step is None or (isinstance(step, str) and step == "passthrough")
 
 
-def _is_plain_pipeline(model: Model) -> bool:
+def _is_plain_pipeline(model: Candidate) -> bool:
     """Anything else, an invalid pipeline too, is left to its own ``fit``."""
     pipeline = model.estimator
     if not is_pipeline(pipeline) or has_callbacks(pipeline):

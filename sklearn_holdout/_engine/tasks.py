@@ -10,10 +10,10 @@ from scipy import sparse
 from sklearn import get_config
 from sklearn.preprocessing import StandardScaler
 
-from .._inputs import FloatArray, check_weights
-from .families import find_family
-from .family import Family, NotCovered, Scaler, Task, is_flag
-from .job import Job, Model
+from .._data import FloatArray, check_weights
+from .._shortcuts import find_family
+from .._shortcuts.family import Family, NotCovered, Scaler, Task, is_flag
+from .job import Candidate, CrossValidation
 from .refit import choose_methods
 from .steps import Step, fingerprint, has_callbacks, split_steps
 
@@ -31,7 +31,7 @@ class Match:
     key: tuple[Any, ...]
 
 
-def match_family(model: Model) -> Match:
+def match_family(model: Candidate) -> Match:
     """Return the model's family and settings, or raise ``NotCovered``."""
     *prefix, last = split_steps(model)
     estimator = last.estimator
@@ -79,7 +79,7 @@ def _as_scaler(prefix: list[Step]) -> Scaler:
 class TaskMaker:
     """Converts a job's data once, for all families."""
 
-    job: Job
+    job: CrossValidation
 
     def make(self, match: Match, *, classifier: bool) -> Task:
         X, epsilon = self._features

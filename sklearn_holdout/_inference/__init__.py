@@ -2,10 +2,6 @@
 
 from .design import Design as Design
 from .estimate import Estimate
-from .halves import measure_by_halves as measure_by_halves
-from .influence import measure as measure
-from .influence import measure_columns as measure_columns
-from .influence import measure_mean as measure_mean
 from .measurement import Measurement as Measurement
 from .paired import confidence_set as confidence_set
 from .paired import difference as difference

@@ -1,13 +1,12 @@
 """How the held-out predictions depend on each other."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._engine import Folds
-from .._inputs import FloatArray, IntArray, factorize
-from .._metrics import Outputs
+from .._data import FloatArray, IntArray, factorize
+from .._splitters.splits import Splits
 
 # Overlapping test sets smaller than this are pooled: alone, each says too little.
 _LEAST_ROWS_TO_SCORE = 10
@@ -43,15 +42,18 @@ class Design:
     clusterings: tuple[Clusters, ...]
     n_distinct_rows: int
     test_to_train: float
+    # Whether splits that leave out a row or group all train on the same class counts.
+    is_rebalanced: bool = False
 
     @classmethod
     def of(
         cls,
-        folds: Folds,
+        folds: Splits,
         *,
         weights: FloatArray | None = None,
         groups: IntArray | None = None,
         times: IntArray | None = None,
+        is_rebalanced: bool = False,
     ) -> "Design":
         """Describe folds, given each row's weight, group code and rank in time."""
         rows = folds.test_rows
@@ -82,6 +84,7 @@ class Design:
             tuple(each for each in clusterings if each.n_distinct < n_distinct),
             n_distinct,
             len(rows) / max(1, int(folds.train_sizes.sum())),
+            is_rebalanced,
         )
 
     @property
@@ -111,11 +114,6 @@ class Design:
         """The predictions in a repeat, for each row that is ever tested."""
         return len(self.rows) / self.n_repeats / self.n_distinct_rows
 
-    def outputs(self, truth: np.ndarray, output: np.ndarray, **task: Any) -> Outputs:
-        """Cut a model's held-out outputs, and the truth for each, into segments."""
-        n_segments = len(self.repeat_of_segment)
-        return Outputs(truth, output, self.segments, n_segments, self.weights, **task)
-
     def pool(self, by_segment: FloatArray) -> FloatArray:
         """Add up the segments of each repeat."""
         starts = np.searchsorted(self.repeat_of_segment, np.arange(self.n_repeats))
@@ -126,7 +124,7 @@ class Design:
         return by_repeat if len(by_repeat) == 1 else by_repeat[self.repeats]
 
 
-def _find_repeats(folds: Folds, n_distinct: int) -> IntArray:
+def _find_repeats(folds: Splits, n_distinct: int) -> IntArray:
     """Return each split's repeat, whichever splitter made them."""
     rows, starts = folds.test_rows, folds.bounds[:-1]
     if len(rows) == n_distinct:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .design import Design
 from .estimate import Estimate
 from .scales import NO_CLAIM, Linear, Scale

@@ -4,7 +4,7 @@ import math
 
 from scipy.special import ndtri
 
-from .._inputs import check_share
+from .._data import check_share
 
 _LEAST_MARGIN = 1e-9
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.optimize import brentq
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .proportion import wilson_interval
 from .spread import Spread, quantile
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from .._inputs import FloatArray, IntArray
+from .._data import FloatArray, IntArray
 from .design import Design
 
 

@@ -6,10 +6,12 @@ folds gives the pooled value, and subtracting a group gives its jackknife value.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from .._inputs import BoolArray, FloatArray, IntArray
+from .._data import BoolArray, FloatArray, IntArray
+from .._inference import Design
 
 _LONG_RUN = 1000
 
@@ -30,6 +32,14 @@ class Outputs:
     n_classes: int = 0
     positive: int = 1
     costs: FloatArray | None = None
+
+    @classmethod
+    def of(
+        cls, design: Design, truth: np.ndarray, output: np.ndarray, **task: Any
+    ) -> "Outputs":
+        """Cut a model's held-out outputs, and the truth for each, into segments."""
+        n_segments = len(design.repeat_of_segment)
+        return cls(truth, output, design.segments, n_segments, design.weights, **task)
 
     def long_runs(self) -> IntArray | None:
         """Return the segments' bounds, if they are long enough to treat as slices."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from .._inputs import BoolArray, FloatArray
+from .._data import BoolArray, FloatArray
 from .base import Metric, Outputs, ratio
 
 _Fraction = Callable[[FloatArray, FloatArray, FloatArray], tuple[FloatArray, ...]]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .base import Metric, Outputs, ratio
 
 # A variance this far below the mean square has lost too many digits to cancellation.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn import metrics
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .names import LABELS, is_ranking, response_methods
 from .replay import Replay
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
-from .._inputs import FloatArray, IntArray
+from .._data import FloatArray, IntArray
 
 RowScores: TypeAlias = Callable[[IntArray, np.ndarray], FloatArray]
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._inputs import BoolArray, FloatArray, IntArray
+from .._data import BoolArray, FloatArray, IntArray
 from .base import Metric, Outputs, ratio
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .base import Metric, Outputs, ratio
 
 

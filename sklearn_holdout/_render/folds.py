@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._inputs import FloatArray, IntArray
+from .._data import FloatArray, IntArray
 from .axes import get_axes, literal, palette
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._inputs import FloatArray
+from .._data import FloatArray
 from .axes import get_axes, literal, palette, set_title
 
 if TYPE_CHECKING:

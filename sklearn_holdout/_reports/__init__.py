@@ -1,11 +1,11 @@
 """Evaluations, comparisons and audits of splits."""
 
 from .compare import compare_estimators
-from .comparison import Comparison
-from .describe import describe_splits
-from .evaluation import Evaluation
-from .one_model import evaluate
-from .split_summary import SplitSummary
+from .evaluate import evaluate
+from .results.comparison import Comparison
+from .results.evaluation import Evaluation
+from .splits.describe import describe_splits
+from .splits.summary import SplitSummary
 
 __all__ = [
     "Comparison",

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from .._bayes import BayesBenchmarkScorer, BayesProblem, estimate_bayes_error
-from .._inference import Bounded, Estimate, measure_mean
-from .._inputs import brief, cost_matrix
+from .._data import brief, cost_matrix
+from .._inference import Bounded, Estimate
 from .._metrics import RowScores
-from .criteria import named_criterion
+from .._metrics.criteria import named_criterion
+from .._metrics.influence import measure_mean
+from .arguments import Options
 from .fitting import Setting
-from .trial import Options
 
 
 def check_bayes(bayes: Any, options: Options) -> Options:

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._bayes import BayesProblem
+from .._data import Seed
+from .._data.target import Target
 from .._inference import Estimate, Measurement, difference
-from .._inputs import Seed
-from .baseline import measure_baseline
+from .._metrics.baseline import measure_baseline
+from .._metrics.criteria import Criterion, Tallied
+from .arguments import Options, prepare
 from .bound import Bound, check_bayes
-from .comparison import Comparison, all_failed, complement
-from .criteria import Criterion, Tallied
 from .estimators import name_estimators
 from .known_problem import compare_on_problem
-from .target import Target
-from .trial import Options, prepare, run_trial
+from .results.comparison import Comparison, all_failed, complement
+from .running import run_models
 
 
 def compare_estimators(
@@ -144,7 +145,7 @@ def _compare_on_data(
     classes = bayes.classes if isinstance(bayes, BayesProblem) else None
     setting = prepare(estimators, X, y, options, classes)
     bound = None if bayes is None else Bound.of(bayes, setting, options)
-    measured, failures = run_trial(estimators, setting, options, raise_errors=False)
+    measured, failures = run_models(estimators, setting, options, raise_errors=False)
     if not measured:
         raise all_failed(failures)
     metric, criterion = next(iter(setting.criteria.by_name.items()))

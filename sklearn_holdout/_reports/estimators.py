@@ -11,9 +11,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._bayes.ranking import goes_with_either
-from .._inputs import Ranks, brief, brief_list, encode_strata
-from .target import has_columns
+from .._bayes.true_error import goes_with_either
+from .._data import Ranks, brief, brief_list, encode_strata
+from .._data.target import has_columns
 
 
 class FixedRule(BaseEstimator):

@@ -6,21 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .._engine import (
-    Failure,
-    HeldOut,
-    Model,
-    Outcome,
-    take_inputs,
-)
+from .._data import FloatArray, IntArray, brief, brief_list, take_rows
+from .._data.target import Target
+from .._engine import Candidate, Failure, HeldOutPredictions, SplitResult, take_inputs
 from .._engine.refit import choose_methods
-from .._inputs import FloatArray, IntArray, brief, brief_list, take_rows
+from .._meta_estimators.inner_folds import WithInnerFolds, inner_splitters
 from .._metrics import LABELS, SCORES
-from .criteria import Criteria, Opaque
+from .._metrics.criteria import Criteria, Opaque
 from .estimators import FixedRule, weight_keyword
-from .nested import WithInnerFolds, inner_splitters
 from .resampling import Resampling
-from .target import Target
 
 
 @dataclass(frozen=True)
@@ -36,7 +30,7 @@ class Setting:
     prefit: bool
 
 
-def make_model(estimator: Any, setting: Setting) -> tuple[Model, list[str]]:
+def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
     """Return what the engine is to do with an estimator, and notes for the report."""
     params, notes = dict(setting.fit_params), []
     if not hasattr(estimator, "fit"):
@@ -71,7 +65,7 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Model, list[str]]:
         inspector = _Inspector(
             scorers, setting.X, setting.target.y, setting.weights, setting.prefit
         )
-    return Model(estimator, (LABELS, *methods), params, inspector), notes
+    return Candidate(estimator, (LABELS, *methods), params, inspector), notes
 
 
 def _note_unknown_labels(estimator: Any, target: Target) -> list[str]:
@@ -99,10 +93,12 @@ def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
     return methods if is_whole else methods[::-1]
 
 
-def ask_fitted(model: Model, setting: Setting, *, raise_errors: bool) -> HeldOut:
+def ask_fitted(
+    model: Candidate, setting: Setting, *, raise_errors: bool
+) -> HeldOutPredictions:
     """Return a fitted model's responses on all rows."""
     estimator, folds = model.estimator, setting.resampling.folds
-    outcome = Outcome(classes=getattr(estimator, "classes_", None))
+    outcome = SplitResult(classes=getattr(estimator, "classes_", None))
 
     def attempt(name: str, call: Callable[..., Any], *arguments: Any) -> Any:
         try:
@@ -122,7 +118,7 @@ def ask_fitted(model: Model, setting: Setting, *, raise_errors: bool) -> HeldOut
     if model.inspect:
         sides = folds.train(0), folds.test_rows
         outcome.inspected = attempt("inspect", model.inspect, estimator, *sides)
-    return HeldOut(folds, "prefit: scored as it is", {0: outcome})
+    return HeldOutPredictions(folds, "prefit: scored as it is", {0: outcome})
 
 
 def _own_columns(estimator: Any, X: Any, rows: IntArray) -> Any:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from .._bayes import BayesProblem
-from .._bayes.ranking import goes_with_either, true_losses
+from .._bayes.true_error import goes_with_either, true_losses
+from .._data import brief, brief_list
 from .._engine import Failure
 from .._inference import Estimate
-from .._inputs import brief, brief_list
-from .comparison import Comparison, all_failed, complement
+from .arguments import Options
 from .estimators import is_fitted
-from .evaluation import Evaluation
-from .trial import Options
+from .results.comparison import Comparison, all_failed, complement
+from .results.evaluation import Evaluation
 
 _NEED_DATA = (
     "cv",

@@ -9,23 +9,17 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
-from .._engine import Folds, draw_folds, is_plain_leave_one_out
+from .._data import FloatArray, Labels, Seed, brief, check_count, count_rows
+from .._data.limits import check_class_counts, check_splits
+from .._data.target import Target
 from .._inference import Design
-from .._inputs import (
-    FloatArray,
-    Labels,
-    Seed,
-    brief,
-    check_count,
-    count_rows,
-)
 from .._splitters import (
     LeaveOneOut,
     MissingClassWarning,
     TimeSeriesSplit,
     default_splitter,
 )
-from .leaks import (
+from .._splitters.leakage import (
     as_positions,
     future_rows,
     read_groups_and_times,
@@ -33,8 +27,13 @@ from .leaks import (
     shared_rows,
     split_keywords,
 )
-from .limits import check_class_counts, check_splits, count_splits
-from .target import Target
+from .._splitters.splits import (
+    Splits,
+    count_splits,
+    draw_splits,
+    is_plain_leave_one_out,
+)
+from .claim import Claim
 
 _FOLDS = _REPEATS = 5
 
@@ -43,13 +42,12 @@ _FOLDS = _REPEATS = 5
 class Resampling:
     """Splits that were drawn once and checked, and what they keep apart."""
 
-    folds: Folds
+    folds: Splits
     design: Design
     description: str
     groups: Labels | None
     times: Labels | None
-    # Whether one-row splits all train on the same class counts.
-    is_rebalanced: bool = False
+    claim: Claim
 
 
 def is_prefit(cv: Any) -> bool:
@@ -82,7 +80,7 @@ def resample(
     groups, times = read_groups_and_times(cv, X, groups, times)
     if is_prefit(cv):
         rows = np.arange(n_rows)
-        folds = Folds(n_rows, rows, np.array([0, n_rows]), [rows[:0]])
+        folds = Splits(n_rows, rows, np.array([0, n_rows]), [rows[:0]])
     else:
         with warnings.catch_warnings():
             if cv is None or isinstance(cv, Integral):
@@ -101,13 +99,14 @@ def resample(
         weights=weights,
         groups=None if groups is None else groups.codes,
         times=None if times is None else times.codes,
+        is_rebalanced=isinstance(cv, LeaveOneOut) and cv.rebalance,
     )
+    claim = Claim() if folds.n_splits == 1 else Claim("the model refitted on all rows")
     check_class_counts(len(design.repeat_of_segment), target.n_classes)
     rows_text = _describe_rows(n_rows, groups)
     splits_text = _describe_splits(folds, design, is_timed=times is not None)
-    is_rebalanced = isinstance(cv, LeaveOneOut) and cv.rebalance
     return Resampling(
-        folds, design, f"{rows_text}, {splits_text}", groups, times, is_rebalanced
+        folds, design, f"{rows_text}, {splits_text}", groups, times, claim
     )
 
 
@@ -135,17 +134,17 @@ def _own_splitter(
 
 def _draw(
     cv: Any, X: Any, target: Target, given: dict[str, Any], params: Mapping[str, Any]
-) -> Folds:
+) -> Splits:
     n_rows = len(target.truth)
     if hasattr(cv, "split"):
         keywords = split_keywords(cv, **given)
         if not is_plain_leave_one_out(cv):
             n_splits = count_splits(cv, X, target.y, keywords)
             check_splits(n_splits, n_rows, "draw")
-        folds = draw_folds(cv, X, target.y, **keywords, **params)
+        folds = draw_splits(cv, X, target.y, **keywords, **params)
     else:
         splits = ((as_positions(a, n_rows), as_positions(b, n_rows)) for a, b in cv)
-        folds = Folds.from_splits(splits, n_rows)
+        folds = Splits.from_splits(splits, n_rows)
     if not folds.test_sizes.any() or not folds.train_sizes.all():
         raise ValueError(
             "cv must give rows to train on and rows to test; got a side with none. "
@@ -154,10 +153,10 @@ def _draw(
     if folds.test_sizes.all():
         return folds
     tested = np.flatnonzero(folds.test_sizes).tolist()
-    return Folds.from_splits(((folds.train(i), folds.test(i)) for i in tested), n_rows)
+    return Splits.from_splits(((folds.train(i), folds.test(i)) for i in tested), n_rows)
 
 
-def _refuse_leaks(folds: Folds, groups: Labels | None, times: Labels | None) -> None:
+def _refuse_leaks(folds: Splits, groups: Labels | None, times: Labels | None) -> None:
     if groups is not None and len(groups.values) == folds.n_rows:
         groups = None
     splits: Iterable[int] = range(folds.n_splits)
@@ -196,7 +195,7 @@ def _describe_rows(n_rows: int, groups: Labels | None) -> str:
     return f"{text} in {len(groups.values):,} group{'s' * (len(groups.values) != 1)}"
 
 
-def _describe_splits(folds: Folds, design: Design, *, is_timed: bool) -> str:
+def _describe_splits(folds: Splits, design: Design, *, is_timed: bool) -> str:
     n_splits, n_repeats = folds.n_splits, design.n_repeats
     if n_splits == 1 and not folds.train_sizes[0]:
         return "as a test set"

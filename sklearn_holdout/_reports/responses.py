@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._engine import HeldOut
-from .._inputs import FloatArray, brief_list
+from .._data import FloatArray, brief_list
+from .._data.target import Target
+from .._engine import HeldOutPredictions
 from .._metrics import LABELS, PROBABILITIES
-from .target import Target
 
 
 class Unavailable(ValueError):
@@ -22,7 +22,7 @@ def lacks(methods: tuple[str, ...]) -> Unavailable:
 class Responses:
     """Arrays follow the held-out rows, and labels are positions in the classes."""
 
-    def __init__(self, held_out: HeldOut, target: Target) -> None:
+    def __init__(self, held_out: HeldOutPredictions, target: Target) -> None:
         self._held_out, self._target = held_out, target
         self._stacks: dict[str, np.ndarray | None] = {}
         for outcome in held_out.outcomes.values():

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from .._inputs import (
+from .._data import (
     Indicators,
     IntArray,
     Labels,
@@ -31,7 +31,7 @@ from .rows import (
 )
 
 
-def draw_folds(
+def draw_splits(
     n_rows: int,
     n_folds: int,
     strata: Strata | None,

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from sklearn.model_selection import BaseCrossValidator
 
-from .._inputs import (
+from .._data import (
     Labels,
     Seed,
     Strata,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .._inputs import BoolArray, IntArray, Labels, Ranks, brief_list
+from .._data import BoolArray, IntArray, Labels, Ranks, brief_list
 from .by_rank import rows_by_rank, spread
 from .rows import Stream, code_type, rows_by_code
 

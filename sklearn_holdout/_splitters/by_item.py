@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import Indicators, IntArray, Labels, Strata, class_names, named_strata
+from .._data import Indicators, IntArray, Labels, Strata, class_names, named_strata
 from .exchange import improve
 from .exhaustive import try_every_division
 from .goal import HELD_OUT, TRAIN, UNUSED, Goal

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._inputs import IntArray, Ranks
+from .._data import IntArray, Ranks
 from .rows import Stream, code_type, rows_by_code
 
 

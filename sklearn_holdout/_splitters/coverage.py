@@ -2,14 +2,7 @@
 
 import warnings
 
-from .._inputs import (
-    Indicators,
-    IntArray,
-    Labels,
-    brief_list,
-    class_names,
-    count_classes,
-)
+from .._data import Indicators, IntArray, Labels, brief_list, class_names, count_classes
 
 
 class MissingClassWarning(UserWarning):

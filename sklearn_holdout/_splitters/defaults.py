@@ -2,7 +2,7 @@
 
 from sklearn.model_selection import BaseCrossValidator
 
-from .._inputs import Seed
+from .._data import Seed
 from .kfold import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 from .time_series import TimeSeriesSplit
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._inputs import FloatArray, IntArray
+from .._data import FloatArray, IntArray
 from .goal import HELD_OUT, TRAIN, UNUSED, Ledger
 from .placement import FEW_ITEMS, Placement
 from .profiles import Profiles

@@ -5,7 +5,7 @@ from typing import Any
 
 from scipy import sparse
 
-from .._inputs import (
+from .._data import (
     IntArray,
     Seed,
     as_random_state,

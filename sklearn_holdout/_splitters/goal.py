@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._inputs import BoolArray, FloatArray, IntArray
+from .._data import BoolArray, FloatArray, IntArray
 
 # How much it matters that a part lacks a class.
 UNUSED, HELD_OUT, TRAIN = range(3)

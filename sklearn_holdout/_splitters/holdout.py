@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .._inputs import Labels, Seed, Strata, check_size, count_part_rows
+from .._data import Labels, Seed, Strata, check_size, count_part_rows
 from .allocation import draw_holdouts
 from .base import Grouped, RandomSplitter, Stratified
 from .rows import Split, Stream

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .._inputs import Labels, Seed, Strata, brief, check_count
-from .allocation import draw_folds
+from .._data import Labels, Seed, Strata, brief, check_count
+from .allocation import draw_splits
 from .base import Grouped, RandomSplitter, Stratified
 from .rows import Split, Stream
 
@@ -38,7 +38,7 @@ class _BaseKFold(RandomSplitter):
         groups: Labels | None,
         streams: list[Stream],
     ) -> Iterator[Split]:
-        return draw_folds(n_rows, self.n_splits, strata, groups, streams)
+        return draw_splits(n_rows, self.n_splits, strata, groups, streams)
 
 
 class KFold(_BaseKFold):

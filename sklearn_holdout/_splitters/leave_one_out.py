@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 
-from .._inputs import Labels, Seed, as_random_state, check_flag, encode_strata
+from .._data import Labels, Seed, as_random_state, check_flag, encode_strata
 from .base import count_matching_rows, warn_of_ignored_groups
 from .rows import Split, order_of_appearance, rows_by_code, splits_of_stretches
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._inputs import FloatArray, IntArray, hash_weights
+from .._data import FloatArray, IntArray, hash_weights
 from .by_rank import spread
 from .goal import TRAIN, Goal
 from .profiles import Profiles

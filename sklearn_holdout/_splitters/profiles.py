@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._inputs import BoolArray, FloatArray, Indicators, IntArray, Labels, Ranks, Strata
+from .._data import BoolArray, FloatArray, Indicators, IntArray, Labels, Ranks, Strata
 
 # Each column is scaled to about these totals, so a rare class counts as much as a
 # common one. Amounts stay whole and their dot products under 2**53, so floats hold

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._inputs import IntArray
+from .._data import IntArray
 
 Split: TypeAlias = tuple[IntArray, IntArray]
 # None stands for shuffle=False.

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from .._inputs import IntArray
+from .._data import IntArray
 from .goal import HELD_OUT, TRAIN, Goal, Ledger
 from .placement import Placement
 from .profiles import Profiles

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from sklearn.model_selection import BaseCrossValidator
 
-from .._inputs import brief, check_count, check_span, find_times
+from .._data import brief, check_count, check_span, find_times
 from .base import count_matching_rows
 from .rows import Split
 from .timeline import Span, Timeline

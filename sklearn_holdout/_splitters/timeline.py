@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._inputs import NANOSECONDS, Duration, IntArray, Labels, share_of_rows
+from .._data import NANOSECONDS, Duration, IntArray, Labels, share_of_rows
 from .rows import rows_by_code
 
 # A number of distinct times, a share of the rows, or a duration.

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._bayes.densities import Independent, Mixture, Normal, Segment, Table
 from .._bayes.problem import BayesProblem
-from .._inputs import FloatArray, check_choice
+from .._data import FloatArray, check_choice
 
 # The diagonal of twenty dimensions, with length 1.
 _DIAGONAL = np.full(20, 20**-0.5)

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 from sklearn_holdout import GridSearchCV, LeaveOneOut, cross_val_score
 
-from .parity import make_data, scaled
+from ..shortcuts.parity import make_data, scaled
 
 
 class KillsItsWorker(DummyClassifier):

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from sklearn_holdout import GridSearchCV
 
-from .parity import SPLITTERS, assert_parity, make_data
+from ..shortcuts.parity import SPLITTERS, assert_parity, make_data
 
 FOLDS = SPLITTERS["k-fold"]
 DECISIONS = ("predict", "decision_function")

@@ -8,9 +8,9 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
 from sklearn_holdout import cross_val_score
-from sklearn_holdout._engine.families import ridge
+from sklearn_holdout._shortcuts import ridge
 
-from .parity import SPLITTERS, assert_parity, make_data, scaled
+from ..shortcuts.parity import SPLITTERS, assert_parity, make_data, scaled
 
 LOO = SPLITTERS["leave-one-out"]
 

@@ -27,7 +27,7 @@ WEIGHTS = np.random.RandomState(0).uniform(0.5, 3, 60)
 
 @pytest.fixture(autouse=True)
 def few_halves(monkeypatch):
-    monkeypatch.setattr("sklearn_holdout._inference.halves._N_HALVES", 2)
+    monkeypatch.setattr("sklearn_holdout._metrics.halves._N_HALVES", 2)
 
 
 def _constant(value):

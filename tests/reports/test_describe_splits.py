@@ -12,7 +12,7 @@ from sklearn import model_selection as theirs
 
 import sklearn_holdout as ours
 from sklearn_holdout import describe_splits
-from sklearn_holdout._reports import leaks
+from sklearn_holdout._splitters import leakage as leaks
 
 ROWS = np.arange(12)
 Y, GROUPS = ROWS % 2, ROWS // 4

@@ -43,7 +43,7 @@ def test_a_result_with_many_classes_can_still_be_kept(many):
 
 
 def test_a_default_that_needs_too_many_scores_is_left_out(monkeypatch):
-    monkeypatch.setattr("sklearn_holdout._reports.limits._MOST_SCORES", 89)
+    monkeypatch.setattr("sklearn_holdout._data.limits._MOST_SCORES", 89)
     result = evaluate(GaussianNB(), *blobs(10, 10, 10), cv=2)
     assert "30 predictions times 3 classes" in result.left_out["roc_auc_ovr"]
     with pytest.raises(ValueError, match="limit of 89"):

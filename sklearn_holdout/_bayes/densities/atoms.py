@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._inputs import BoolArray, FloatArray, IntArray
+from ..._data import BoolArray, FloatArray, IntArray
 
 # The most numbers, rows times columns, in one list of points.
 MOST_LISTED = 2**22

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._inputs import FloatArray
+from ..._data import FloatArray
 from .atoms import Atoms
 
 CONTINUOUS = "continuous"

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 from scipy.linalg import block_diag
 
-from ..._inputs import FloatArray, Seed, as_random_state, brief, check_count
+from ..._data import FloatArray, Seed, as_random_state, brief, check_count
 from .atoms import Atoms, merge_atoms, multiply_atoms
 from .base import Density, Moments, check_alike, pool_moments
 from .multivariate import not_a_distribution, wrap_multivariate

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs import FloatArray
+from ..._data import FloatArray
 from .atoms import MOST_LISTED, NEGLIGIBLE_MASS, Atoms, is_same_value
 from .audit import check_total
 from .base import DISCRETE, Density, Moments

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import betaln, gammaln
 
-from ..._inputs import FloatArray, brief
+from ..._data import FloatArray, brief
 from .atoms import MOST_LISTED, Atoms, count_vectors, n_count_vectors
 from .base import Density, Moments
 from .normal import Normal

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import log_ndtr, ndtr, ndtri
 
-from ..._inputs import FloatArray
+from ..._data import FloatArray
 from .base import CONTINUOUS, Density, Moments
 
 # A column is determined by the others if they leave less of its variance than this.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs import FloatArray, brief
+from ..._data import FloatArray, brief
 from .atoms import MOST_LISTED, Atoms
 from .audit import check_cdf
 from .base import CONTINUOUS, DISCRETE, Density

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs import FloatArray
+from ..._data import FloatArray
 from .base import Density, Moments
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import integrate, stats
 
-from ..._inputs import FloatArray, brief
+from ..._data import FloatArray, brief
 from .atoms import NEGLIGIBLE_MASS
 from .audit import check_cdf, check_total
 from .base import CONTINUOUS, Density

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs import BoolArray, FloatArray
+from ..._data import BoolArray, FloatArray
 
 # Currency and per cent signs, and commas between thousands.
 _DECORATION = re.compile(r"[$£€¥%]|(?<=\d),(?=\d{3}(?!\d))")

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import stdtrit
 
+from ..._data import FloatArray, IntArray
 from ..._inference import wilson_interval
-from ..._inputs import FloatArray, IntArray
 from .neighbours import Neighbours
 
 # The first neighbour's distance over the last one's, as in about four dimensions.

@@ -6,8 +6,7 @@ import numpy as np
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from ..._inference import Estimate
-from ..._inputs import (
+from ..._data import (
     FloatArray,
     IntArray,
     Ranks,
@@ -19,6 +18,7 @@ from ..._inputs import (
     encode_labels,
     encode_strata,
 )
+from ..._inference import Estimate
 from .combining import combine
 from .folds import Split, find_originals, make_splits
 from .neighbours import Neighbours

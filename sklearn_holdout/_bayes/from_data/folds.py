@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._inputs import BoolArray, FloatArray, IntArray
+from ..._data import BoolArray, FloatArray, IntArray
 from ..._splitters import StratifiedGroupKFold, StratifiedKFold
 from .table import Table
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from ..._inputs import FloatArray, IntArray
+from ..._data import FloatArray, IntArray
 
 Shape = Literal["shared", "diagonal", "full"]
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils import gen_batches
 
-from ..._inputs import FloatArray, IntArray
+from ..._data import FloatArray, IntArray
 
 _LANDMARKS = 400
 _BLOCK_ROWS = 4_096

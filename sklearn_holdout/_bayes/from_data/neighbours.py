@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..._inputs import BoolArray, FloatArray, IntArray
+from ..._data import BoolArray, FloatArray, IntArray
 
 _STEPS = 50
 _STEP_SIZE = 0.25

@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from ..._inputs import FloatArray, IntArray
+from ..._data import FloatArray, IntArray
 from .gaussians import gaussian_scores
 from .learners import boosting_scores, forest_scores, kernel_scores, linear_scores
 from .neighbours import Neighbours, find_neighbours, learn_scales, vote

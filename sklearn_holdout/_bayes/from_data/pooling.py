@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from ..._inputs import FloatArray, IntArray
+from ..._data import FloatArray, IntArray
 from .folds import Split
 
 # Rows times classes: ample for a few weights.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
 
-from ..._inputs import FloatArray, IntArray
+from ..._data import FloatArray, IntArray
 from .table import Table, as_dense
 
 # Kurtosis within classes; that of a normal column is 3.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from ..._inputs import BoolArray, FloatArray, IntArray
+from ..._data import BoolArray, FloatArray, IntArray
 from .scaling import class_sums
 from .table import as_dense
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..._inputs import BoolArray, FloatArray, IntArray, brief
-from ..._inputs.labels import _is_missing
-from ..._inputs.rows import library_of
+from ..._data import BoolArray, FloatArray, IntArray, brief
+from ..._data.labels import _is_missing
+from ..._data.rows import library_of
 from .cells import as_quantities, parse_texts, read_dates, spread
 
 # Numbers are held sparse by what they are, not by how they came, so that both

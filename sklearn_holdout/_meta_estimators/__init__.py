@@ -1,0 +1,1 @@
+"""Estimators that hold others: their inner folds, weights and fitted parts."""

@@ -1,0 +1,153 @@
+"""``cross_val_predict``."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import get_config
+from sklearn.model_selection import cross_val_predict as sklearn_cross_val_predict
+from sklearn.preprocessing import LabelEncoder
+
+from .._data import check_choice, take_rows
+from .._engine import (
+    Candidate,
+    CrossValidation,
+    HeldOutPredictions,
+    SplitResult,
+    predict_held_out,
+)
+from .request import check_estimator_argument, make_request, saves_work
+
+_METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
+
+
+def cross_val_predict(
+    estimator: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    params: dict[str, Any] | None = None,
+    pre_dispatch: int | str = "2*n_jobs",
+    method: str = "predict",
+    engine: str = "auto",
+) -> Any:
+    """Predict each row by a fit that did not see it, refitting only where needed.
+
+    The arguments and results are those of
+    :func:`sklearn.model_selection.cross_val_predict`, with ``engine`` added.
+
+    Parameters
+    ----------
+    estimator, X, y, groups
+        As in :func:`cross_validate`.
+    cv : int, splitter or iterable of (train, test), default=None
+        Splits that test each row exactly once; by default 5 folds.
+    n_jobs, verbose, params, pre_dispatch
+        As in :func:`cross_validate`.
+    method : {"predict", "predict_proba", "predict_log_proba", "decision_function"}
+        What to ask of each fit; by default ``"predict"``.
+    engine : {"auto", "refit"}, default="auto"
+        ``"refit"`` takes no shortcut.
+
+    Returns
+    -------
+    ndarray of shape (n_samples,) or (n_samples, n_classes)
+        The responses, in the order of the rows, with columns in that of the classes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.linear_model import RidgeClassifier
+    >>> from sklearn_holdout import LeaveOneOut, cross_val_predict
+    >>> X, y = load_iris(return_X_y=True)
+    >>> cross_val_predict(RidgeClassifier(), X, y, cv=LeaveOneOut())[[0, 100]]
+    array([0, 2])
+    """
+    check_estimator_argument(estimator)
+    save_work = saves_work(engine)
+    has_columns = (
+        check_choice(method, "method", _METHODS) != "predict" and y is not None
+    )
+    request = make_request(
+        "cross_val_predict", estimator, X, y, cv=cv, groups=groups, params=params
+    )
+    has_several_outputs = has_columns and np.ndim(request.y) != 1
+    if verbose or has_several_outputs or get_config()["array_api_dispatch"]:
+        return sklearn_cross_val_predict(
+            estimator,
+            X,
+            y,
+            groups=groups,
+            cv=request.cv,
+            n_jobs=n_jobs,
+            verbose=verbose,
+            params=params,
+            pre_dispatch=pre_dispatch,
+            method=method,
+        )
+    folds = request.draw()
+    times_tested = np.bincount(folds.test_rows, minlength=folds.n_rows)
+    if (row := (times_tested != 1).argmax()) or times_tested[0] != 1:
+        raise ValueError(
+            f"cross_val_predict only works for partitions, but cv tests row {row} "
+            f"{times_tested[row]} times. Use k-fold or leave-one-out splits."
+        )
+    job = CrossValidation(
+        request.X,
+        LabelEncoder().fit_transform(request.y) if has_columns else request.y,
+        folds,
+        save_work=save_work,
+        raise_errors=True,
+        n_jobs=n_jobs,
+        pre_dispatch=pre_dispatch,
+    )
+    (held_out,) = predict_held_out(
+        job, [Candidate(estimator, ((method,),), request.fit_params)]
+    )
+    place_of_row = np.empty(folds.n_rows, dtype=np.intp)
+    place_of_row[folds.test_rows] = np.arange(folds.n_rows)
+    n_classes = job.y.max() + 1 if has_columns else 0
+    return take_rows(_join(held_out, method, n_classes), place_of_row)
+
+
+def _join(held_out: HeldOutPredictions, method: str, n_classes: int) -> Any:
+    parts = {
+        split: _with_every_class(outcome, method, n_classes)
+        for split, outcome in sorted(held_out.outcomes.items())
+    }
+    if not held_out.shortcut:
+        if sparse.issparse(parts[0]):
+            return sparse.vstack(list(parts.values()), format="csr")
+        return np.concatenate(list(parts.values()))
+    joined = held_out.shortcut[method]
+    if method == "predict" and held_out.classes is not None:
+        joined = held_out.classes[joined]
+    for split, part in parts.items():
+        joined[held_out.folds.span(split)] = part
+    return joined
+
+
+def _with_every_class(outcome: SplitResult, method: str, n_classes: int) -> Any:
+    """Give a class that a fit never saw the lowest response that there is."""
+    response = outcome.responses[method]
+    if not n_classes or outcome.classes is None or len(outcome.classes) == n_classes:
+        return response
+    n_seen = len(outcome.classes)
+    problem = (
+        f"Number of classes in training fold ({n_seen}) does not match total number "
+        f"of classes ({n_classes}). Stratify, or merge the classes of one row."
+    )
+    warnings.warn(problem, RuntimeWarning, stacklevel=5)
+    if method == "decision_function" and (
+        n_seen <= 2 or response.shape[1:] != (n_seen,)
+    ):
+        raise ValueError(f"The folds' decision values cannot be aligned. {problem}")
+    lowest = 0 if method == "predict_proba" else np.finfo(response.dtype).min
+    complete = np.full((len(response), n_classes), lowest, dtype=response.dtype)
+    complete[:, outcome.classes] = response
+    return complete

@@ -1,0 +1,145 @@
+"""What ``scoring`` asks for, and which of it needs nothing but predictions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import is_classifier, is_regressor
+from sklearn.metrics import check_scoring, get_scorer
+from sklearn.utils.metadata_routing import process_routing
+
+from .._data import brief
+from .._engine import is_pipeline
+from .._metrics import LABELS, RowScorer, RowScores, find_metric, response_methods
+from .request import is_routing
+
+# The default scores that are known to be a named metric.
+_SCORE_METHODS = {
+    "ClassifierMixin.score": "accuracy",
+    "KNeighborsClassifier.score": "accuracy",
+    "RegressorMixin.score": "r2",
+}
+
+
+@dataclass(frozen=True)
+class Scorers:
+    """``scoring`` by key; a single scorer's key is "score"."""
+
+    given: Mapping[str, Any]
+    each: Mapping[str, Any]
+    # Scores them all in one call, asking the estimator once for each kind of response.
+    together: Any
+    is_multimetric: bool
+
+    @classmethod
+    def of(cls, estimator: Any, scoring: Any, *, raise_errors: bool) -> "Scorers":
+        if not isinstance(scoring, list | tuple | set | dict):
+            scorer = _make_scorer(estimator, scoring)
+            return cls({"score": scoring}, {"score": scorer}, scorer, False)
+        together = check_scoring(estimator, scoring, raise_exc=raise_errors)
+        given = (
+            scoring if isinstance(scoring, dict) else {name: name for name in scoring}
+        )
+        each = {key: _make_scorer(estimator, value) for key, value in given.items()}
+        return cls(given, each, together, True)
+
+    @property
+    def can_share_responses(self) -> bool:
+        """Together, scorers get the first one's column, whichever class they want.
+
+        Of the named ones, only average precision may want another than the last.
+        """
+        return self.is_multimetric and "average_precision" not in self.given.values()
+
+    def deal(self, params: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+        """Return each scorer's share of the keywords that they get together."""
+        if not (params and self.is_multimetric and is_routing()):
+            return dict.fromkeys(self.each, params)
+        routed = process_routing(self.together, "score", **params)
+        return {key: routed[key]["score"] for key in self.each}
+
+    def take_weights(self, estimator: Any) -> bool:
+        """Tell whether every scorer is known to take ``sample_weight``."""
+        return all(
+            isinstance(given, RowScorer)
+            or (given is None and _default_metric(estimator))
+            or (
+                isinstance(given, str)
+                and any(find_metric(given, classifier=kind) for kind in (True, False))
+            )
+            for given in self.given.values()
+        )
+
+    def prepare_row_scores(self, X: Any, y: Any) -> dict[str, RowScores]:
+        """Let each scorer that can check the data do so, outside ``error_score``."""
+        prepared = {
+            key: scorer.prepare_row_scores(X, y)
+            for key, scorer in self.given.items()
+            if callable(scorer) and isinstance(scorer, RowScorer)
+        }
+        return {key: scores for key, scores in prepared.items() if scores}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one candidate is scored."""
+
+    classifier: bool
+    # By key: a metric's name, or a function of rows and labels.
+    from_predictions: Mapping[str, str | RowScores]
+
+    @property
+    def methods(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(dict.fromkeys(map(methods_for, self.from_predictions.values())))
+
+
+def methods_for(source: str | RowScores) -> tuple[str, ...]:
+    return (response_methods(source) or ()) if isinstance(source, str) else LABELS
+
+
+def plan_scoring(
+    candidate: Any,
+    scorers: Scorers,
+    row_scores: Mapping[str, RowScores],
+    params: Mapping[str, Mapping[str, Any]],
+) -> Plan:
+    """Find the scorers that the candidate's held-out predictions can serve."""
+    last = candidate
+    while is_pipeline(last) and last.steps:
+        last = last.steps[-1][1]
+    has_tags = hasattr(last, "__sklearn_tags__")
+    classifier = has_tags and is_classifier(last)
+    sources: dict[str, str | RowScores] = {}
+    if classifier or (has_tags and is_regressor(last)):
+        for key, given in scorers.given.items():
+            source = row_scores.get(key, given)
+            if given is None and not (
+                params[key] and is_routing() and last is not candidate
+            ):
+                source = _default_metric(last)
+            is_known = (
+                response_methods(source)
+                if isinstance(source, str)
+                else key in row_scores
+            )
+            if is_known and params[key].keys() <= {"sample_weight"}:
+                sources[key] = source
+    return Plan(classifier, sources)
+
+
+def _default_metric(estimator: Any) -> str | None:
+    score = getattr(estimator, "score", None)
+    if not getattr(score, "__module__", "").startswith("sklearn."):
+        return None
+    return _SCORE_METHODS.get(getattr(score, "__qualname__", ""))
+
+
+def _make_scorer(estimator: Any, scoring: Any) -> Any:
+    if isinstance(scoring, str):
+        return get_scorer(scoring)
+    if scoring is not None and not callable(scoring):
+        raise TypeError(
+            f"scoring must be a name, a scorer, or several; got {brief(scoring)}. "
+            "sklearn.metrics.get_scorer_names() lists the names."
+        )
+    return check_scoring(estimator, scoring)

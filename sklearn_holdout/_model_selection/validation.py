@@ -1,0 +1,255 @@
+"""``cross_validate`` and ``cross_val_score``."""
+
+from typing import Any
+
+import numpy as np
+from sklearn import clone, get_config
+from sklearn.model_selection import cross_validate as sklearn_cross_validate
+
+from .._data import FloatArray, brief, check_flag
+from .._engine import CrossValidation
+from .candidates import CandidateScorer, raises_errors, score_keys
+from .prediction_scores import needs_pooling
+from .request import check_estimator_argument, make_request, saves_work
+from .scorers import Scorers
+
+
+def cross_validate(
+    estimator: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    scoring: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    params: dict[str, Any] | None = None,
+    pre_dispatch: int | str = "2*n_jobs",
+    return_train_score: bool = False,
+    return_estimator: bool = False,
+    return_indices: bool = False,
+    error_score: float | str = np.nan,
+    engine: str = "auto",
+) -> dict[str, Any]:
+    """Score an estimator on each split, refitting only where that is needed.
+
+    The arguments and results are those of
+    :func:`sklearn.model_selection.cross_validate`, with ``engine`` added.
+
+    Parameters
+    ----------
+    estimator : estimator
+        The model to fit. It is cloned, never changed.
+    X : array-like of shape (n_samples, n_features)
+        The data.
+    y : array-like of shape (n_samples,) or (n_samples, n_outputs), default=None
+        The target.
+    groups : array-like of shape (n_samples,), default=None
+        Rows that belong together. If ``cv`` is None or a number, the folds keep them
+        together. With metadata routing on, pass them in ``params``.
+    scoring : str, callable, list, tuple or dict, default=None
+        What to measure; by default the estimator's ``score``. If every test fold has
+        one row, a named metric must be a mean over rows.
+    cv : int, splitter or iterable of (train, test), default=None
+        The splits; by default 5 folds, stratified for a classifier.
+    n_jobs : int, default=None
+        How many workers share the fits.
+    verbose : int, default=0
+        Above 0, scikit-learn runs and reports each fit, unless test folds are one row.
+    params : dict, default=None
+        Keywords for ``fit``; with metadata routing on, for whichever party asks.
+    pre_dispatch : int or str, default="2*n_jobs"
+        How many tasks are queued ahead.
+    return_train_score : bool, default=False
+        Whether to score the train rows too, which takes a real fit on each split.
+    return_estimator : bool, default=False
+        Whether to return each split's fit, which rules shortcuts out.
+    return_indices : bool, default=False
+        Whether to return each split's rows.
+    error_score : float or "raise", default=nan
+        The score of a split that fails.
+    engine : {"auto", "refit"}, default="auto"
+        ``"refit"`` takes no shortcut.
+
+    Returns
+    -------
+    dict
+        Arrays of shape (n_splits,) under ``fit_time``, ``score_time`` and
+        ``test_score``, or ``test_<name>`` for several metrics. On request also
+        ``train_*``, ``estimator`` and ``indices``.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import Ridge
+    >>> from sklearn_holdout import cross_validate
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> cross_validate(Ridge(0.1), X, y, cv=3, scoring=["r2"])["test_r2"].round(2)
+    array([0.46, 0.5 , 0.51])
+    """
+    check_estimator_argument(estimator)
+    save_work, raise_errors = saves_work(engine), raises_errors(error_score)
+    returns = {
+        "return_train_score": return_train_score,
+        "return_estimator": return_estimator,
+        "return_indices": return_indices,
+    }
+    for name, flag in returns.items():
+        check_flag(flag, name)
+    scorers = Scorers.of(estimator, scoring, raise_errors=raise_errors)
+    request = make_request(
+        "cross_validate",
+        estimator,
+        X,
+        y,
+        cv=cv,
+        groups=groups,
+        params=params,
+        scorer=scorers.together,
+    )
+    row_scores = scorers.prepare_row_scores(request.X, request.y)
+    if (
+        verbose or get_config()["array_api_dispatch"]
+    ) and not request.has_one_row_tests():
+        return sklearn_cross_validate(
+            estimator,
+            X,
+            y,
+            groups=groups,
+            scoring=scoring,
+            cv=request.cv,
+            n_jobs=n_jobs,
+            verbose=verbose,
+            params=params,
+            pre_dispatch=pre_dispatch,
+            error_score=error_score,
+            **returns,
+        )
+    job = CrossValidation(
+        request.X,
+        request.y,
+        request.draw(),
+        save_work=save_work,
+        raise_errors=raise_errors,
+        n_jobs=n_jobs,
+        pre_dispatch=pre_dispatch,
+    )
+    scorer = CandidateScorer(
+        job,
+        request,
+        scorers,
+        row_scores,
+        error_score,
+        return_train_score,
+        return_estimator,
+    )
+    return _results(scorer, estimator, return_indices)
+
+
+def _results(
+    scorer: CandidateScorer, estimator: Any, return_indices: bool
+) -> dict[str, Any]:
+    plan, folds = scorer.plan(estimator), scorer.job.folds
+    for source in plan.from_predictions.values():
+        if needs_pooling(source, scorer.job):
+            raise ValueError(
+                f"scoring={brief(source)} means nothing on test folds of one row. "
+                "Use evaluate(), which pools the folds' predictions, or a mean over "
+                "rows such as 'accuracy' or 'neg_mean_squared_error'."
+            )
+    (scores,) = scorer.run([estimator], [plan])
+    results: dict[str, Any] = {
+        "fit_time": scores.fit_time,
+        "score_time": scores.score_time,
+    }
+    if scorer.keeps_estimators:
+        results["estimator"] = [
+            clone(estimator) if fitted is None else fitted
+            for fitted in scores.estimators
+        ]
+    if return_indices:
+        splits = range(folds.n_splits)
+        results["indices"] = {
+            "train": tuple(map(folds.train, splits)),
+            "test": tuple(map(folds.test, splits)),
+        }
+    for key in score_keys(scorer.scorers, [scores]):
+        results[f"test_{key}"] = scorer.on_splits(scores.test, key)
+        if scorer.scores_train:
+            results[f"train_{key}"] = scorer.on_splits(scores.train, key)
+    return results
+
+
+def cross_val_score(
+    estimator: Any,
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    scoring: Any = None,
+    cv: Any = None,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    params: dict[str, Any] | None = None,
+    pre_dispatch: int | str = "2*n_jobs",
+    error_score: float | str = np.nan,
+    engine: str = "auto",
+) -> FloatArray:
+    """Return one score for each split, refitting only where that is needed.
+
+    The arguments and results are those of
+    :func:`sklearn.model_selection.cross_val_score`, with ``engine`` added.
+
+    Parameters
+    ----------
+    estimator, X, y, groups
+        As in :func:`cross_validate`.
+    scoring : str or callable, default=None
+        One metric; by default the estimator's ``score``.
+    cv, n_jobs, verbose, params, pre_dispatch, error_score, engine
+        As in :func:`cross_validate`.
+
+    Returns
+    -------
+    ndarray of shape (n_splits,)
+        The scores, greater being better.
+
+    Examples
+    --------
+    Leave-one-out, at about the cost of one fit:
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import Ridge
+    >>> from sklearn_holdout import LeaveOneOut, cross_val_score
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> scores = cross_val_score(
+    ...     Ridge(0.1), X, y, cv=LeaveOneOut(), scoring="neg_mean_absolute_error"
+    ... )
+    >>> print(len(scores), scores.mean().round(1))
+    442 -44.5
+    """
+    if isinstance(scoring, list | tuple | set | dict):
+        raise ValueError(
+            f"scoring must be one name or scorer; got {brief(scoring)}. "
+            "For several, use cross_validate."
+        )
+    results = cross_validate(
+        estimator,
+        X,
+        y,
+        groups=groups,
+        scoring=scoring,
+        cv=cv,
+        n_jobs=n_jobs,
+        verbose=verbose,
+        params=params,
+        pre_dispatch=pre_dispatch,
+        error_score=error_score,
+        engine=engine,
+    )
+    if "test_score" not in results:
+        raise ValueError(
+            "scoring must return a number, got a dict. For several, use cross_validate."
+        )
+    return results["test_score"]

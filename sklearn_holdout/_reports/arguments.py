@@ -1,0 +1,108 @@
+"""A report's arguments, checked before any fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.utils import indexable
+
+from .._data import (
+    Seed,
+    as_random_state,
+    brief,
+    check_choice,
+    check_flag,
+    check_share,
+    check_weights,
+    count_rows,
+)
+from .._data.limits import check_fittable
+from .._data.target import read_target
+from .._metrics.criteria import asks_for_labels, read_scoring
+from .estimators import are_classifiers, check_states
+from .fitting import Setting
+from .resampling import is_prefit, resample
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords that ``evaluate`` and ``compare_estimators`` share."""
+
+    cv: Any
+    scoring: Any
+    groups: Any
+    times: Any
+    sample_weight: Any
+    params: Mapping[str, Any] | None
+    costs: Any
+    pos_label: Any
+    confidence: float
+    engine: str
+    n_jobs: int | None
+    random_state: Seed
+    progress: bool | str
+
+    def __post_init__(self) -> None:
+        check_share(self.confidence, "confidence", example=0.95)
+        check_choice(self.engine, "engine", ("auto", "refit"))
+        as_random_state(self.random_state)
+        if self.progress != "auto":
+            check_flag(self.progress, 'progress, unless it is "auto",')
+        if not isinstance(self.params, Mapping | None):
+            raise TypeError(f"params must be a dict or None; got {brief(self.params)}.")
+        for name in ("groups", "times"):
+            if name in (self.params or ()) and getattr(self, name) is None:
+                raise ValueError(
+                    f"params holds {name}, which the folds would then ignore. Pass "
+                    f"{name}= instead: it also reaches nested searches."
+                )
+
+
+def prepare(
+    estimators: Mapping[Any, Any],
+    X: Any,
+    y: Any,
+    options: Options,
+    known_classes: Any = None,
+) -> Setting:
+    """Check everything that can be checked before a fit, and draw the folds."""
+    if not (n_rows := count_rows(X)):
+        raise ValueError("X must have rows to evaluate on; got none.")
+    (X,) = indexable(X)
+    prefit = is_prefit(options.cv)
+    classifier = are_classifiers(
+        estimators, y, n_rows, asks_for_labels(options.scoring)
+    )
+    check_states(estimators, options.cv, prefit=prefit)
+    if prefit and options.params:
+        raise ValueError('params go to fit, which cv="prefit" never calls. Omit them.')
+    fitted = estimators.values() if prefit else ()
+    known = [getattr(estimator, "classes_", None) for estimator in fitted]
+    target = read_target(
+        y,
+        n_rows,
+        classifier=classifier,
+        known_classes=[each for each in (*known, known_classes) if each is not None],
+        pos_label=options.pos_label,
+        costs=options.costs,
+    )
+    if not prefit:
+        check_fittable(n_rows, target.n_classes)
+    weights = check_weights(options.sample_weight, n_rows)
+    fit_params, split_params = dict(options.params or {}), {}
+    if "strata" in fit_params:
+        split_params["strata"] = fit_params.pop("strata")
+    resampling = resample(
+        options.cv,
+        X,
+        target,
+        groups=options.groups,
+        times=options.times,
+        weights=weights,
+        split_params=split_params,
+        random_state=options.random_state,
+    )
+    criteria = read_scoring(
+        options.scoring, X, target, resampling.design, weighted=weights is not None
+    )
+    return Setting(X, target, resampling, criteria, weights, fit_params, prefit)

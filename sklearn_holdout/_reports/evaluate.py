@@ -1,0 +1,129 @@
+"""One model, every metric, each with an interval."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._data import Seed
+from .arguments import Options, prepare
+from .estimators import check_predictor, last_step
+from .results.evaluation import Evaluation
+from .results.wording import first_lines
+from .running import run_models
+
+
+def evaluate(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = None,
+    scoring: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
+    costs: Any = None,
+    pos_label: Any = None,
+    confidence: float = 0.95,
+    engine: str = "auto",
+    n_jobs: int | None = None,
+    random_state: Seed = 0,
+    progress: bool | str = "auto",
+) -> Evaluation:
+    """Measure a model on held-out rows, with an interval for each metric.
+
+    Parameters
+    ----------
+    estimator : classifier, regressor or callable
+        The model, which is never changed. A function from rows to predictions is a
+        model that learns nothing.
+    X : {array-like, sparse matrix, data frame} of shape (n_samples, n_features)
+        The data.
+    y : array-like of shape (n_samples,) or (n_samples, n_outputs)
+        Labels, numbers, or a multilabel indicator matrix.
+    cv : None, int, splitter, iterable of (train, test) or "prefit", default=None
+        None is 5 shuffled folds repeated 5 times: stratified for a classifier and
+        grouped if there are ``groups``; or 5 forward folds if there are ``times``. A
+        number is that many such folds, once. ``"prefit"`` scores a fitted model as it
+        is, with ``X`` and ``y`` as the test set. Splits that leak are an error.
+    scoring : str, callable, list or dict, default=None
+        scikit-learn's names, with or without ``neg_``, and ``"error_rate"`` and
+        ``"cost"``. By default: accuracy, error rate, precision, recall, F1 and ROC
+        AUC; or RMSE, MSE, MAE and R². A function of ``(estimator, X, y)`` is called
+        once a fold and averaged, greater being better.
+    groups : array-like of shape (n_samples,), default=None
+        Each row's group, such as its patient. The result is then for new groups.
+        Nested searches get the groups too.
+    times : array-like of shape (n_samples,), default=None
+        Each row's date or number. The result is then for later rows. Nested searches
+        get the times too.
+    sample_weight : array-like of shape (n_samples,), default=None
+        Relative weights, for both the fit and the scores.
+    params : dict, default=None
+        Keywords for ``fit``; those with an entry for each row are cut to the train
+        rows. ``"strata"`` goes to the splitter.
+    costs : mapping or array-like of shape (n_classes, n_classes), default=None
+        ``{(true, predicted): cost}``, where a pair left out costs 0 if right and 1 if
+        wrong, or a table ``[true][predicted]`` in the order of the sorted labels. The
+        mean cost becomes the first default metric.
+    pos_label : object, default=None
+        The positive one of two classes. By default 1 if that is a label, else the
+        last in sorted order.
+    confidence : float, default=0.95
+        The level of the intervals.
+    engine : {"auto", "refit"}, default="auto"
+        ``"auto"`` saves fits where a shortcut gives the same predictions.
+    n_jobs : int, default=None
+        How many fits to run at once. It does not change the result.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds the folds where ``cv`` is None or a number.
+    progress : bool or "auto", default="auto"
+        Whether to show a bar. ``"auto"`` shows one for long work in a terminal or a
+        notebook.
+
+    Returns
+    -------
+    Evaluation
+        Its intervals are for the model that was scored if there is one test set, and
+        otherwise for the model refitted on all rows.
+
+    See Also
+    --------
+    compare_estimators : Rank several models on the same folds.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn_holdout import evaluate
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> print(evaluate(GaussianNB(), X, y).metrics["accuracy"])
+    0.938 [0.910, 0.957]
+    """
+    options = Options(
+        cv,
+        scoring,
+        groups,
+        times,
+        sample_weight,
+        params,
+        costs,
+        pos_label,
+        confidence,
+        engine,
+        n_jobs,
+        random_state,
+        progress,
+    )
+    check_predictor(estimator, "estimator")
+    last = last_step(estimator)
+    name = getattr(last, "__name__", type(last).__name__)
+    setting = prepare({name: estimator}, X, y, options)
+    measured, failures = run_models(
+        {name: estimator}, setting, options, raise_errors=True
+    )
+    if failures:
+        raise ValueError(
+            f"{name} cannot be evaluated: {first_lines(failures[name], 400)}"
+        )
+    return measured[name].evaluation

@@ -1,0 +1,1 @@
+"""What the reports return, computed from held-out predictions alone."""

@@ -1,0 +1,1 @@
+"""``describe_splits`` and its result."""

@@ -1,0 +1,230 @@
+"""Splits stacked into arrays, and the class and column moments of their train rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .._data import FloatArray, IntArray
+from .._splitters.splits import Splits
+from ._moments import EPSILON, LEAST_REMAINDER, SMALL_TABLE, centre, scaler_scales
+from ._ties import require_distinct_rows
+from .family import NotCovered, Task
+
+_BATCH_VALUES = 2**17
+# A shortcut and its check cost about as much as fitting on all rows this many times.
+_COST_IN_FITS = 2.4
+
+
+def require_saving(task: Task, n_models: int) -> None:
+    """Raise ``NotCovered`` if refitting would be as quick."""
+    folds = task.folds
+    if task.X.size > SMALL_TABLE:
+        if n_models * folds.train_sizes.sum() < _COST_IN_FITS * folds.n_rows:
+            raise NotCovered("too few fits to save any")
+        n_scores = len(folds.test_rows) * task.n_classes * (task.methods != {"predict"})
+        if n_scores > folds.train_sizes.sum() * task.X.shape[1]:
+            raise NotCovered("scoring so many classes costs more than the fits")
+        # About this many rows of a split lie within rounding of a tie between classes.
+        n_unsure = task.epsilon * folds.n_rows * folds.test_sizes.min()
+        if n_unsure > 0.2 and not folds.has_one_row_tests:
+            raise NotCovered("float32 rounding decides a label in most folds")
+    require_distinct_rows(task.X, task)
+
+
+class Batch(NamedTuple):
+    """Splits of one shape. The arrays have a row for each split."""
+
+    # Where the tested rows lie in ``folds.test_rows``.
+    span: slice | IntArray
+    tested: IntArray
+    # The rows left out or, if these are most, the rows trained on.
+    rows: IntArray
+    are_left_out: bool
+
+    def train_sum(self, whole: FloatArray, over_rows: FloatArray) -> FloatArray:
+        """Return a sum over train rows, given those over all rows and over ``rows``."""
+        return whole - over_rows if self.are_left_out else over_rows
+
+
+def batches(folds: Splits, per_split: int, per_row: int) -> Iterator[Batch]:
+    """Stack splits, for work that holds so many values for each split and each row."""
+    if folds.is_leave_one_out:
+        size = _capacity(per_split + 2 * per_row)
+        for start in range(0, folds.n_rows, size):
+            rows = folds.test_rows[start : start + size, None]
+            yield Batch(slice(start, start + size), rows, rows, True)
+        return
+    start = 0
+    splits = (_shorter_side(folds, split) for split in range(folds.n_splits))
+    for (n_tested, n_rows, are_left_out), alike in groupby(
+        splits, lambda split: (split[0], len(split[1]), split[2])
+    ):
+        size = _capacity(per_split + per_row * (n_tested + n_rows))
+        while stack := list(islice(alike, size)):
+            span = slice(start, start + len(stack) * n_tested)
+            tested = folds.test_rows[span].reshape(len(stack), n_tested)
+            rows = np.array([split[1] for split in stack], dtype=np.intp)
+            yield Batch(span, tested, rows, are_left_out)
+            start = span.stop
+
+
+def leaving_out(rows: IntArray, per_split: int) -> Iterator[Batch]:
+    """Stack the leave-one-out splits of these rows only."""
+    size = _capacity(per_split)
+    for start in range(0, len(rows), size):
+        some = rows[start : start + size]
+        yield Batch(some, some[:, None], some[:, None], True)
+
+
+def _capacity(per_split: int) -> int:
+    return max(1, _BATCH_VALUES // per_split)
+
+
+def _shorter_side(folds: Splits, split: int) -> tuple[int, IntArray, bool]:
+    rows = folds.left_out(split)
+    if rows is None or 2 * len(rows) > folds.n_rows:
+        return folds.test_sizes[split], folds.train(split), False
+    return folds.test_sizes[split], rows, True
+
+
+def summing_matrix(
+    groups: IntArray, n_groups: int, weights: FloatArray | None
+) -> sparse.csc_array:
+    """Return the matrix that sums rows by split and group, given a row per split."""
+    n_splits, size = len(groups), groups.size
+    cells = groups + n_groups * np.arange(n_splits)[:, None]
+    entries = np.ones(size) if weights is None else weights.ravel()
+    return sparse.csc_array(
+        (entries, cells.ravel(), np.arange(size + 1)), (n_splits * n_groups, size)
+    )
+
+
+class TrainMoments(NamedTuple):
+    """By split, class and column. A size that is lost to rounding is NaN."""
+
+    sizes: FloatArray
+    means: FloatArray
+    # Around ``means``. Their rounding error is that of the squares of all rows.
+    squares: FloatArray
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Rows as residuals from the means of their classes."""
+
+    y: IntArray
+    weights: FloatArray | None
+    sizes: FloatArray
+    means: FloatArray
+    residuals: FloatArray
+
+    @classmethod
+    def of(cls, X: FloatArray, task: Task) -> "Classes":
+        y, n_classes = task.y, task.n_classes
+        sizes = np.bincount(y, task.weights, n_classes).astype(float)
+        # Measured from one of its rows, what is constant in a class is exactly zero.
+        members = np.empty(n_classes, dtype=np.intp)
+        members[y] = np.arange(len(y))
+        residuals = X - X[members].take(y, axis=0)
+        summing = summing_matrix(y[None], n_classes, task.weights)
+        shifts = summing @ residuals / sizes[:, None]
+        residuals -= shifts.take(y, axis=0)
+        return cls(y, task.weights, sizes, X[members] + shifts, residuals)
+
+    def times(self, matrix: FloatArray) -> "Classes":
+        return replace(
+            self, means=self.means @ matrix, residuals=self.residuals @ matrix
+        )
+
+    @cached_property
+    def squares(self) -> FloatArray:
+        summing = summing_matrix(self.y[None], len(self.sizes), self.weights)
+        return summing @ np.square(self.residuals)
+
+    def rows(self, rows: IntArray) -> FloatArray:
+        return self.residuals[rows] + self.means[self.y[rows]]
+
+    def pooled_scatter(
+        self, batch: Batch, train: TrainMoments, whole: FloatArray
+    ) -> FloatArray:
+        """Return each split's unweighted scatter within classes, given all rows'."""
+        residuals, shifts = self.residuals[batch.rows], train.means - self.means
+        scatter = batch.train_sum(whole, residuals.mT @ residuals)
+        # A split that lacks a class is refitted, but must not spoil its batch.
+        scatter -= np.nan_to_num(shifts.mT) @ np.nan_to_num(
+            train.sizes[..., None] * shifts
+        )
+        return scatter
+
+    def train(self, batch: Batch) -> TrainMoments:
+        rows, shape = batch.rows, (len(batch.rows), *self.means.shape)
+        weights = None if self.weights is None else self.weights[rows]
+        summing = summing_matrix(self.y[rows], len(self.sizes), weights)
+        sizes = train_sizes(batch, summing, self.sizes)
+        residuals = self.residuals.take(rows.ravel(), axis=0)
+        sums = batch.train_sum(np.zeros(()), (summing @ residuals).reshape(shape))
+        squares = (summing @ np.square(residuals, out=residuals)).reshape(shape)
+        shifts = sums / sizes[..., None]
+        squares = batch.train_sum(self.squares, squares) - sums * shifts
+        return TrainMoments(sizes, self.means + shifts, np.maximum(squares, 0))
+
+
+def train_sizes(
+    batch: Batch, summing: sparse.csc_array, whole: FloatArray
+) -> FloatArray:
+    """Return the weight of each split's classes; NaN if nothing exact is left."""
+    sizes = (summing @ np.ones(batch.rows.size)).reshape(len(batch.rows), -1)
+    sizes = batch.train_sum(whole, sizes)
+    return np.where(sizes > LEAST_REMAINDER * whole, sizes, np.nan)
+
+
+class Columns:
+    """A dense task's columns, centred, and what its scaler does to them in a split."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.centred, self.mean = centre(task.X)
+        n_rows = len(task.X)
+        self.squares = np.einsum("ij,ij->j", self.centred, self.centred)
+        self.varies = self.squares > 0
+        variance = self.squares / n_rows
+        self.scales = np.ones_like(variance)
+        if task.scaler.with_std:
+            self.scales = scaler_scales(variance, self.mean, n_rows)
+        # Where the model sees the mean of each column, in the units of X.
+        self.offset = np.zeros_like(variance) if task.scaler.with_mean else self.mean
+        # Rounding errors of a long sum mostly cancel, but those of float32 can pile up.
+        growth = np.sqrt(n_rows) + (n_rows / 8 if task.epsilon > EPSILON else 0)
+        # How far a refit's class means may be off.
+        self.noise = task.epsilon * growth * (np.abs(self.offset) + np.sqrt(variance))
+
+    def require_exact_constants(self, seen: FloatArray | None = None) -> None:
+        """For models to which it matters whether rounding turns a 0 into something."""
+        constants = (self.offset if seen is None else seen)[~self.varies]
+        largest_exact = 1 / (self._task.epsilon * len(self.centred))
+        if np.any((constants != np.rint(constants)) | (abs(constants) > largest_exact)):
+            raise NotCovered("rounding decides how a constant column is treated")
+
+    def train(self, batch: Batch) -> tuple[FloatArray, FloatArray]:
+        """Return each split's centred means and variances; NaN if one vanishes."""
+        n_rows = batch.rows.shape[1]
+        size = len(self.centred) - n_rows if batch.are_left_out else n_rows
+        values = self.centred.take(batch.rows, axis=0)
+        sums = batch.train_sum(np.zeros(()), np.einsum("sij->sj", values))
+        squares = batch.train_sum(
+            self.squares, np.einsum("sij,sij->sj", values, values)
+        )
+        squares -= sums * sums / size
+        squares[squares < LEAST_REMAINDER * self.squares] = np.nan
+        return sums / size, squares / size
+
+    def squared_scales(self, batch: Batch) -> FloatArray:
+        """Return the squares of what each split's columns are divided by, or NaN."""
+        if not self._task.scaler.with_std:
+            return np.ones((len(batch.rows), len(self.mean)))
+        return np.where(self.varies, self.train(batch)[1], 1.0)

@@ -1,0 +1,87 @@
+"""Numerical steps and limits that the families share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import lapack
+
+from .._data import BoolArray, FloatArray, IntArray
+from .._splitters.splits import Splits
+from .family import NotCovered
+
+EPSILON = float(np.finfo(np.float64).eps)
+# What is left of a sum after taking rows out must keep this share, or digits are lost.
+LEAST_REMAINDER = 1e-4
+# Up to this many values, a fit costs more in checks of its input than in arithmetic.
+SMALL_TABLE = 20_000
+# Blocks of this many values stay in the processor's cache.
+_BLOCK_VALUES = 2**15
+
+
+def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Cut rows into blocks, so that temporary arrays ``width`` wide stay small."""
+    size = max(64, _BLOCK_VALUES // width)
+    return (slice(start, start + size) for start in range(0, n_rows, size))
+
+
+def centre(
+    X: FloatArray, weights: FloatArray | None = None
+) -> tuple[FloatArray, FloatArray]:
+    """Return centred columns, a constant one as exact zeros, and the means."""
+    centred = X - X[0]
+    shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    shift = shares @ centred
+    centred -= shift
+    return centred, X[0] + shift
+
+
+def scaler_scales(variance: FloatArray, mean: FloatArray, n_rows: int) -> FloatArray:
+    """Return what ``StandardScaler`` divides by; a constant column has variance 0."""
+    # Around this bound, rounding decides whether the scaler calls a column constant.
+    if np.any((variance > 0) & (variance <= (1e3 * n_rows * mean * EPSILON) ** 2)):
+        raise NotCovered("a column is constant but for rounding")
+    return np.sqrt(np.where(variance > 0, variance, 1.0))
+
+
+def variance_lost(standardised: FloatArray, n_rows: int) -> FloatArray:
+    """Return the share of each column's sum of squares that leaves with each row.
+
+    Without the row, the variance is ``(1 - share) * n / (n - 1)`` times the whole's.
+    """
+    return standardised * standardised / (n_rows - 1)
+
+
+def cholesky(matrix: FloatArray) -> tuple[FloatArray, float]:
+    """Return the lower factor, and the condition number once the diagonal is all ones.
+
+    That number governs the factor's accuracy. It is infinite if there is no factor.
+    """
+    root = np.sqrt(matrix.diagonal())
+    unit = matrix / root / root[:, None]
+    factor, failed = lapack.dpotrf(unit, lower=True)
+    if failed or not root.all():
+        return np.eye(len(matrix)), np.inf
+    reciprocal, _ = lapack.dpocon(factor, np.abs(unit).sum(axis=0).max(), uplo="L")
+    return factor * root[:, None], 1 / reciprocal if reciprocal > 0 else np.inf
+
+
+def choose_labels(
+    scores: FloatArray, error: FloatArray | float
+) -> tuple[IntArray, BoolArray]:
+    """Return each row's best class, and whether an ``error`` in scores could change it.
+
+    Scores have a column per class, or are 1-d and positive for the second of two.
+    """
+    if scores.ndim == 1:
+        return (scores > 0).astype(np.intp), ~(np.abs(scores) > error)
+    labels = scores.argmax(axis=1)
+    best = scores[np.arange(len(scores)), labels]
+    n_beaten = np.count_nonzero(scores < (best - 2 * error)[:, None], axis=1)
+    return labels, n_beaten < scores.shape[1] - 1
+
+
+def splits_with(flagged: BoolArray, folds: Splits) -> BoolArray:
+    """Tell which splits test a flagged row, given flags in the order of test rows."""
+    if folds.has_one_row_tests:
+        return flagged
+    return np.logical_or.reduceat(flagged, folds.bounds[:-1])

@@ -1,0 +1,60 @@
+"""A boosted model's first stages are the smaller model of the same seed."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from sklearn import ensemble
+
+from .family import Ladder, Rule, anything, is_count
+
+
+def _read(model: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any]:
+    is_log = method == "predict_log_proba"
+    stages = getattr(model, f"staged_{'predict_proba' if is_log else method}")(X)
+    response, done = np.empty(0), 0
+    for size in sizes:
+        # A model that stopped early gives its last stage for every larger size.
+        for response in islice(stages, size - done):  # noqa: B007
+            pass
+        done = size
+        if method == "decision_function" and response.shape[1:] == (1,):
+            yield response[:, 0].copy()
+        else:
+            yield np.log(response) if is_log else np.array(response, ndmin=1)
+
+
+def _rules(size: str, others: str) -> dict[str, Rule]:
+    common = (
+        "learning_rate loss max_depth max_features max_leaf_nodes min_samples_leaf "
+    )
+    common += "n_iter_no_change random_state tol validation_fraction warm_start "
+    return {
+        size: is_count,
+        "verbose": lambda value: value == 0,
+        **dict.fromkeys((common + others).split(), anything),
+    }
+
+
+_EXACT_SPLITS = _rules(
+    "n_estimators",
+    "alpha ccp_alpha criterion init min_impurity_decrease min_samples_split "
+    "min_weight_fraction_leaf subsample",
+)
+_BINNED_SPLITS = _rules(
+    "max_iter",
+    "categorical_features class_weight early_stopping interaction_cst "
+    "l2_regularization max_bins monotonic_cst quantile scoring",
+)
+
+FAMILY = Ladder(
+    "boosting",
+    {
+        ensemble.GradientBoostingClassifier: _EXACT_SPLITS,
+        ensemble.GradientBoostingRegressor: _EXACT_SPLITS,
+        ensemble.HistGradientBoostingClassifier: _BINNED_SPLITS,
+        ensemble.HistGradientBoostingRegressor: _BINNED_SPLITS,
+    },
+    _read,
+)

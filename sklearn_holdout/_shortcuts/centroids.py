@@ -1,0 +1,148 @@
+"""Nearest centroids: rows leave the means of their classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import NearestCentroid
+
+from .._data import BoolArray, FloatArray
+from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_saving
+from ._moments import EPSILON, LEAST_REMAINDER
+from ._scores import (
+    Scores,
+    by_log_odds,
+    distance_errors,
+    fixed_priors,
+    is_sequence_or_none,
+    train_priors,
+)
+from .family import Answer, Family, NotCovered, Task, is_positive, one_of
+
+
+@dataclass(frozen=True)
+class _Splits:
+    """A batch of train sets. All is in the units of X."""
+
+    task: Task
+    columns: Columns
+    batch: Batch
+    train: TrainMoments
+    # Within the classes, and those that the scaler divides by.
+    variances: FloatArray
+    squared_scales: FloatArray
+
+    def centroids(self, threshold: float | None) -> FloatArray:
+        """Return the class means, each moved toward the mean of all rows."""
+        sizes, means, _ = self.train
+        if threshold is None:
+            return means
+        n_rows, scales = sizes.sum(axis=1, keepdims=True), np.sqrt(self.squared_scales)
+        spreads = np.sqrt(self.variances) * self.columns.varies
+        typical = np.median(spreads / scales, axis=1, keepdims=True)
+        spreads += np.where(typical > 0, typical, np.nan) * scales
+        most = threshold * np.sqrt(1 / sizes - 1 / n_rows)[..., None] * spreads[:, None]
+        return means - np.clip(means - (sizes / n_rows)[:, None] @ means, -most, most)
+
+    def score(
+        self,
+        centroids: FloatArray,
+        variances: FloatArray,
+        priors: FloatArray,
+        scores: Scores,
+    ) -> None:
+        task, columns, precisions = self.task, self.columns, 1 / variances
+        X = columns.centred[self.batch.tested]
+        lengths = np.einsum("sij,sij,sj->si", X, X, precisions)
+        weighted = centroids * precisions[:, None]
+        squared = np.einsum("skj,skj->ks", weighted, centroids)[..., None] + lengths
+        squared -= 2 * (weighted @ X.mT).swapaxes(0, 1)
+        loss = EPSILON * (columns.squares * precisions).max(axis=1) / len(task.y)
+        relative = 8 * loss + task.epsilon * np.sqrt(len(task.y))
+        shift = np.sqrt(precisions @ np.square(columns.noise))
+        # The expanded square cancels for rows far from the origin, here and in a refit.
+        reach = lengths + (precisions @ np.square(columns.offset))[:, None]
+        errors = 32 * EPSILON * reach + distance_errors(
+            np.abs(squared), 2 * shift[:, None], relative[:, None], task
+        )
+        scores.put(self.batch.span, 2 * np.log(priors.T)[..., None] - squared, errors)
+
+
+def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
+    """Given equal priors, labels follow plain distances; all else standardised ones."""
+    require_saving(task, len(models))
+    columns = Columns(task)
+    classes = Classes.of(columns.centred, task)
+    fixed, within = _fixed_priors(models[0].priors, task), classes.squares.sum(axis=0)
+    if not within.any() or np.any(columns.varies & (within == 0)):
+        raise NotCovered("a column is constant within the classes")
+    real_methods = task.methods - {"predict"}
+    if real_methods or fixed is None or not _is_uniform(fixed[None], 0.5).item():
+        columns.require_exact_constants()
+    pairs = [
+        [
+            Scores(task, by_log_odds, m)
+            for m in (task.methods - real_methods, real_methods)
+        ]
+        for _ in models
+    ]
+    for batch in batches(task.folds, classes.means.size, len(within) + task.n_classes):
+        train = classes.train(batch)
+        squares = train.squares.sum(axis=1)
+        # A refit warns of a spread that vanishes.
+        has_spread = (squares >= LEAST_REMAINDER * within).all(axis=1, keepdims=True)
+        priors = np.where(has_spread, train_priors(fixed, train.sizes), np.nan)
+        degrees = train.sizes.sum(axis=1, keepdims=True) - task.n_classes
+        variances = np.where(columns.varies, squares / degrees, 1.0)
+        scales = columns.squared_scales(batch)
+        splits = _Splits(task, columns, batch, train, variances, scales)
+        is_uniform = _is_uniform(priors, 0.99)[:, None]
+        is_unclear = is_uniform != _is_uniform(priors, 1.01)[:, None]
+        label_variances = np.where(is_uniform, scales, variances)
+        label_priors = np.where(is_unclear, np.nan, np.where(is_uniform, 1.0, priors))
+        for model, (labels, values) in zip(models, pairs, strict=True):
+            centroids = splits.centroids(model.shrink_threshold)
+            if labels.methods:
+                splits.score(centroids, label_variances, label_priors, labels)
+            if values.methods:
+                splits.score(centroids, variances, priors, values)
+    return [_join([s.answer() for s in pair if s.methods]) for pair in pairs]
+
+
+def _join(answers: list[Answer]) -> Answer:
+    return Answer(
+        {m: values for answer in answers for m, values in answer.responses.items()},
+        np.any([answer.undecided for answer in answers], axis=0),
+    )
+
+
+def _fixed_priors(priors: Any, task: Task) -> FloatArray | None:
+    if not isinstance(priors, str):
+        return fixed_priors(priors, task)
+    return np.full(task.n_classes, 1 / task.n_classes) if priors == "uniform" else None
+
+
+def _is_uniform(priors: FloatArray, leniency: float) -> BoolArray:
+    """Apply ``np.isclose``, as a refit does, with its bounds times ``leniency``."""
+    share = 1 / priors.shape[1]
+    return (np.abs(priors - share) <= leniency * (1e-8 + 1e-5 * share)).all(axis=1)
+
+
+FAMILY = Family(
+    "nearest centroid",
+    {
+        NearestCentroid: {
+            "metric": one_of("euclidean"),
+            "priors": lambda value: (
+                value is not None
+                and (
+                    is_sequence_or_none(value) or one_of("empirical", "uniform")(value)
+                )
+            ),
+            "shrink_threshold": lambda value: value is None or is_positive(value),
+        }
+    },
+    _solve,
+    varying=("shrink_threshold",),
+)

@@ -1,0 +1,97 @@
+"""A row scores the log share of its class that agrees with it, for each column."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..._data import FloatArray
+from .._moments import EPSILON, SMALL_TABLE, row_blocks
+from .._scores import Scores, by_evidence
+from .._ties import require_distinct_rows
+from ..family import Answer, NotCovered, Task
+from .counts import Counts, difference, weigh, with_each_entry_once
+from .thresholds import MovingThresholds
+
+
+def solve(models: Sequence[Any], task: Task) -> list[Answer]:
+    threshold = models[0].binarize
+    candidates = [(float(model.alpha), Scores(task, by_evidence)) for model in models]
+    if task.scaler.with_mean or (task.scaler.with_std and threshold != 0):
+        if threshold is None or sparse.issparse(task.X):
+            raise NotCovered("no shortcut for this threshold behind a scaler")
+        _by_fold(MovingThresholds(models[0], task), candidates)
+    else:
+        counts = Counts(_binarize(task, threshold), models[0], task)
+        if task.folds.is_leave_one_out and task.weights is None:
+            _leave_one_out(counts, candidates)
+        else:
+            _by_fold(counts, candidates)
+    return [scores.answer() for _, scores in candidates]
+
+
+def _binarize(task: Task, threshold: float | None) -> Any:
+    X, is_sparse = task.X, sparse.issparse(task.X)
+    values = X.data if is_sparse else X
+    is_on = (values > (threshold or 0)).astype(float)
+    if threshold is None and not np.array_equal(is_on, values):
+        raise NotCovered("binarize=None, but X is not binary")
+    if threshold and task.epsilon > EPSILON:
+        rounded = float(np.float32(threshold))
+        if rounded > threshold and np.any(values == rounded):
+            raise NotCovered("float32 decides on which side of binarize a value lies")
+    return (
+        sparse.csr_array((is_on, X.indices, X.indptr), X.shape) if is_sparse else is_on
+    )
+
+
+def _line(
+    counts: Counts, on: FloatArray, off: FloatArray, sizes: FloatArray, alpha: float
+) -> tuple[FloatArray, FloatArray]:
+    """Estimate the slopes and the intercepts, given counts by class and column."""
+    whole, n_columns = counts.sizes[:, None], on.shape[-1]
+    log_sizes = counts.log(sizes, counts.sizes, 2 * alpha)
+    log_on = counts.log(on, counts.most_on, alpha)
+    # A refit takes these shares from 1, after a logarithm and back.
+    log_off = counts.log(off, whole * (2 + np.abs(np.log(whole + 2 * alpha))), alpha)
+    log_off[1, log_off[1] > 0.1] = np.nan
+    intercepts = difference(log_off.sum(axis=-1), n_columns * log_sizes)
+    intercepts[1] += 8 * EPSILON * np.abs(log_off[0]).sum(axis=-1)
+    # A column that is on trades one term for the other, and one error for the other.
+    return log_on - log_off, intercepts
+
+
+def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
+    if counts.sums.size > max(counts.X.size / 2, SMALL_TABLE):
+        raise NotCovered("a fit is mostly logarithms, which each split needs anew")
+    require_distinct_rows(counts.X, counts.task)
+    for batch in counts.batches():
+        sizes, on = counts.train(batch)
+        off, log_priors = sizes[..., None] - on, counts.log_priors(sizes)
+        tested = counts.tested(batch)
+        for alpha, scores in candidates:
+            slopes, intercepts = _line(counts, on, off, sizes, alpha)
+            constants = (intercepts + log_priors).mT[..., None]
+            scores.put(batch.span, *weigh(tested, slopes) + constants)
+
+
+def _leave_one_out(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
+    """Whichever way a row has a column, one row fewer of its class has it that way."""
+    task, (n_rows, n_columns) = counts.task, counts.X.shape
+    if sparse.issparse(counts.X) and with_each_entry_once(counts.X).nnz < counts.X.nnz:
+        raise NotCovered("X has several entries for one cell")
+    # Along the first axis: for rows of other classes, and for the class's own.
+    fewer = np.array([0.0, 1.0])[:, None, None]
+    on, off = counts.sums - fewer, counts.sizes[:, None] - counts.sums - fewer
+    log_priors = counts.log_priors(counts.sizes - np.eye(task.n_classes)).mT
+    for alpha, scores in candidates:
+        slopes, intercepts = _line(counts, on, off, counts.sizes - fewer[:, 0], alpha)
+        slopes = slopes.reshape(-1, n_columns).T.copy()
+        for block in row_blocks(n_rows, task.n_classes):
+            y = task.y[block]
+            both = (counts.X[block] @ slopes).T.reshape(*intercepts.shape, -1)
+            both += intercepts[..., None]
+            is_own = np.arange(task.n_classes)[:, None] == y
+            estimate = np.where(is_own, both[:, 1], both[:, 0])
+            scores.put(block, *estimate + log_priors.take(y, axis=2))

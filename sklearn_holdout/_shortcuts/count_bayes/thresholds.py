@@ -1,0 +1,73 @@
+"""Counts of the values above a threshold that a scaler moves with every split."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._data import FloatArray
+from .._batches import Batch, Columns, batches, train_sizes
+from .._moments import EPSILON
+from ..family import NotCovered, Task
+from .counts import Counts
+
+
+class MovingThresholds(Counts):
+    """Values above every threshold are counted once; those in between are sorted."""
+
+    def __init__(self, model: Any, task: Task) -> None:
+        self._columns = columns = Columns(task)
+        columns.require_exact_constants(columns.mean)
+        self._binarize, (n_rows, n_columns) = float(model.binarize), task.X.shape
+        self.task = task
+        # How far a refit's threshold may be off.
+        reach = np.abs(columns.mean) + columns.scales * (1 + self._binarize)
+        # The scaler sums in float64 whatever it is given.
+        rounding = 16 * EPSILON * np.sqrt(n_rows) + 4 * task.epsilon
+        self._noise = rounding * reach * columns.varies
+        low, high = np.full(n_columns, np.inf), np.full(n_columns, -np.inf)
+        for batch in batches(task.folds, n_columns, n_columns):
+            thresholds = self._thresholds(batch)
+            low = np.fmin(low, np.fmin.reduce(thresholds) - self._noise)
+            high = np.fmax(high, np.fmax.reduce(thresholds) + self._noise)
+        is_above = columns.centred > high
+        super().__init__(is_above.astype(float), model, task)
+        self.most_on = self.sizes[:, None]
+        rows, column = np.nonzero((columns.centred > low) & ~is_above)
+        if len(rows) * task.n_classes > max(2 * task.X.size, 1_000_000):
+            raise NotCovered("the splits' thresholds lie too far apart")
+        # Complex numbers sort by column, then by value, so one search serves all.
+        keys = column + 1j * columns.centred[rows, column]
+        order = keys.argsort()
+        self._keys, rows = keys[order], rows[order]
+        self._ends = np.bincount(column, minlength=n_columns).cumsum()
+        weights = np.zeros((len(rows) + 1, task.n_classes))
+        weights[np.arange(len(rows)) + 1, task.y[rows]] = (
+            1 if task.weights is None else task.weights[rows]
+        )
+        self._cumulative = weights.cumsum(axis=0)
+
+    def _thresholds(self, batch: Batch) -> FloatArray:
+        columns, scaler = self._columns, self.task.scaler
+        means, variances = columns.train(batch)
+        origins = means if scaler.with_mean else -columns.mean
+        scales = np.sqrt(np.where(columns.varies & scaler.with_std, variances, 1.0))
+        return origins + self._binarize * scales
+
+    def train(self, batch: Batch) -> tuple[FloatArray, FloatArray]:
+        thresholds, summing = self._thresholds(batch), self.summing(batch)
+        column = np.arange(len(self._ends))
+        below, above = (
+            self._keys.searchsorted(column + 1j * (thresholds + noise), side="right")
+            for noise in (-self._noise, self._noise)
+        )
+        whole = self.sums + (self._cumulative[self._ends] - self._cumulative[above]).mT
+        is_on = self._columns.centred[batch.rows] > thresholds[:, None]
+        sums = (summing @ is_on.reshape(-1, len(column))).reshape(whole.shape)
+        sizes = train_sizes(batch, summing, self.sizes)
+        # Rounding decides on which side a value so close to the threshold lies.
+        sizes[((below != above) | np.isnan(thresholds)).any(axis=1)] = np.nan
+        return sizes, batch.train_sum(whole, sums)
+
+    def tested(self, batch: Batch) -> FloatArray:
+        is_on = self._columns.centred[batch.tested] > self._thresholds(batch)[:, None]
+        return is_on.reshape(batch.tested.size, -1).astype(float)

@@ -1,0 +1,124 @@
+"""Any folds of small data: the model's own L-BFGS run, without the checks around it.
+
+Newton steps reach the optimum, where a real fit does not stop, so some label in most
+large folds would be undecided. The same run stops at the same point, unless it is so
+long or ill-conditioned that rounding errors grow.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ..._data import FloatArray
+from .._moments import EPSILON, choose_labels
+from ..family import TOLERANCE, NotCovered, Task
+from .objective import Design, uses_lbfgs
+from .real_fit import fit_coefficients
+
+# Beyond this many rows times coefficients, the checks are a small part of a fit.
+_LARGEST_PROBLEM = 200_000
+_MOST_EVALUATIONS = 36
+_MOST_CURVATURE_RATIO = 2e3
+_LEAST_FALL = 1e4 * EPSILON
+# Of a column's mean to its scale. The scaler's mean is rounded differently from ours.
+_MOST_OFFSET = 1e3
+# Values that are nearer to each other than this share may swap in a refit.
+_CLOSE = 1e-6
+
+
+def applies(model: Any, task: Task, n_coefficients: int, n_fits: int) -> bool:
+    """Tell whether the runs can be repeated, and save more than two real fits."""
+    size = task.folds.train_sizes.mean() * n_coefficients
+    saving = 0.6 * (1 - size / _LARGEST_PROBLEM)
+    return uses_lbfgs(model) and task.epsilon == EPSILON and saving * n_fits > 2
+
+
+def fill_scores(
+    models: Sequence[Any], task: Task, scores: Sequence[FloatArray]
+) -> None:
+    """Fill in each model's splits that have NaN, where possible. Penalties ascend."""
+    folds, is_checked = task.folds, False
+    missing = np.isnan([values[folds.bounds[:-1], 0] for values in scores])
+    # Runs repeated less runs given up. A model that falls behind is left to refitting.
+    balance = np.zeros(len(models), dtype=int)
+    for split in np.flatnonzero(missing.any(axis=0)).tolist():
+        wanted = np.flatnonzero(missing[:, split] & (balance >= 0)).tolist()
+        if not wanted:
+            continue
+        design = Design.of(models[0], task, folds.train(split))
+        if np.abs(design.shift / design.scales).max() > _MOST_OFFSET:
+            continue
+        if np.count_nonzero(np.bincount(design.y)) < task.n_classes:
+            continue
+        tested = design.transform(task.X[folds.test(split)])
+        sizes = np.abs(tested).sum(axis=1)
+        for index in wanted:
+            coefficients = _run(models[index], design)
+            balance[index] += -1 if coefficients is None else 1
+            if coefficients is None:
+                continue
+            if not is_checked:
+                _check(models[index], design, coefficients)
+                is_checked = True
+            values = tested @ coefficients.T
+            if _is_clear(values, _CLOSE * np.abs(coefficients).max() * sizes):
+                scores[index][folds.span(split)] = values
+
+
+def _run(model: Any, design: Design) -> FloatArray | None:
+    """Return where the model's solver stops, or None if rounding has a say."""
+    penalty, total = design.penalty(model), design.weights.sum()
+    points, losses, gradients = [], [], []
+
+    def mean_loss(point: FloatArray) -> tuple[float, FloatArray]:
+        loss, gradient = design.loss_and_gradient(point.reshape(design.shape), penalty)
+        points.append(point.copy())
+        losses.append(loss / total)
+        gradients.append(gradient.ravel() / total)
+        return losses[-1], gradients[-1]
+
+    options = {
+        "ftol": 64 * EPSILON,
+        "gtol": model.tol,
+        "maxfun": _MOST_EVALUATIONS,
+        "maxiter": model.max_iter,
+        "maxls": 50,
+    }
+    start = np.zeros(design.shape).ravel()
+    result = minimize(mean_loss, start, method="L-BFGS-B", jac=True, options=options)
+    if result.success and _is_stable(
+        np.array(points), np.array(losses), np.array(gradients), model.tol
+    ):
+        return result.x.reshape(design.shape)
+    return None
+
+
+def _is_stable(
+    points: FloatArray, losses: FloatArray, gradients: FloatArray, tol: float
+) -> bool:
+    """Tell whether a run would take the same steps with other rounding errors."""
+    sizes = np.abs(gradients).max(axis=1) / tol
+    if len(points) < 2 or sizes[-1] > 1 or np.abs(sizes - 1).min() < 100 * _CLOSE:
+        return False
+    moves, changes = (np.diff(path, axis=0) for path in (points, gradients))
+    curvatures = np.linalg.norm(changes, axis=1) / np.linalg.norm(moves, axis=1)
+    return bool(
+        np.abs(np.diff(losses)).min() > _LEAST_FALL
+        and curvatures.max() < _MOST_CURVATURE_RATIO * curvatures.min()
+    )
+
+
+def _check(model: Any, design: Design, coefficients: FloatArray) -> None:
+    """Labels alone would hardly show that scikit-learn runs its solver differently."""
+    real = fit_coefficients(model, design, EPSILON)[0]
+    if not np.abs(real - coefficients).max() <= TOLERANCE / 10 * np.abs(real).max():
+        raise NotCovered("the shortcut disagreed with a real fit")
+
+
+def _is_clear(scores: FloatArray, errors: FloatArray) -> bool:
+    _, is_close = choose_labels(
+        scores.squeeze(1) if scores.shape[1] == 1 else scores, errors
+    )
+    return not is_close.any()

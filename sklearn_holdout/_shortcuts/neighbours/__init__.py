@@ -1,0 +1,100 @@
+"""Nearest neighbours: one search serves every k and both weightings."""
+
+from collections.abc import Iterator, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+from .._moments import splits_with
+from ..family import Answer, Family, NotCovered, Task, is_count, is_positive, one_of
+from .ballot import Ballot
+from .neighbourhoods import Finder, Neighbourhoods
+from .search import POWERS
+
+_BATCH_VALUES = 2**17
+# With fewer models, a search that ties spoil is a noticeable waste.
+_MANY_MODELS = 8
+_TRIAL_ROWS = 64
+
+
+def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
+    folds = task.folds
+    rules = [(int(m.n_neighbors), m.weights == "distance") for m in models]
+    feasible = {rule for rule in rules if rule[0] <= folds.train_sizes.min()}
+    if not feasible:
+        raise NotCovered("n_neighbors exceeds the train rows")
+    finder = Finder(models[0], task, max(feasible)[0])
+    if (len(feasible) - finder.cost) * folds.n_splits <= 1:
+        raise NotCovered("too few candidates share each search for neighbours")
+    n_tests = len(folds.test_rows)
+    responses = {rule: _empty_responses(task) for rule in feasible}
+    unsure = {rule: np.full(n_tests, rule not in feasible) for rule in rules}
+    start = 0
+    for batch in _batches(finder, has_trial=len(feasible) < _MANY_MODELS):
+        ballot = Ballot(batch, task)
+        span = slice(start, start + batch.rows.shape[1])
+        for rule in feasible:
+            counted, unsure[rule][span] = ballot.count(*rule)
+            for method, values in responses[rule].items():
+                values[span] = counted[method]
+        if start == 0 and span.stop < n_tests:
+            n_tried = folds.split_of_test_row[span.stop - 1] + 1
+            n_decided = sum(
+                np.count_nonzero(~splits_with(unsure[rule], folds)[:n_tried])
+                for rule in feasible
+            )
+            if n_decided < finder.cost * n_tried:
+                raise NotCovered("too many neighbours are tied")
+        start = span.stop
+    return [
+        Answer(responses.get(rule, {}), splits_with(unsure[rule], folds))
+        for rule in rules
+    ]
+
+
+def _empty_responses(task: Task) -> dict[str, np.ndarray]:
+    n_tests = len(task.folds.test_rows)
+    return {
+        method: np.empty(n_tests, task.y.dtype)
+        if method == "predict"
+        else np.empty((n_tests, task.n_classes))
+        for method in task.methods
+    }
+
+
+def _batches(finder: Finder, *, has_trial: bool) -> Iterator[Neighbourhoods]:
+    """Join small splits, to count them at once. A trial is a short first batch."""
+    parts: list[Neighbourhoods] = []
+    n_rows, capacity = 0, _BATCH_VALUES // finder.n_listed
+    for part in finder:
+        parts.append(part)
+        n_rows += part.rows.shape[1]
+        if n_rows >= (_TRIAL_ROWS if has_trial else capacity):
+            yield Neighbourhoods.join(parts)
+            parts, n_rows, has_trial = [], 0, False
+    if parts:
+        yield Neighbourhoods.join(parts)
+
+
+_PARAMETERS = {
+    "algorithm": one_of("auto", "ball_tree", "brute", "kd_tree"),
+    "leaf_size": is_count,
+    "metric": one_of("minkowski", *POWERS),
+    "metric_params": one_of(None),
+    "n_jobs": lambda jobs: jobs is None or (isinstance(jobs, Integral) and jobs != 0),
+    "n_neighbors": is_count,
+    # Higher powers overflow.
+    "p": lambda p: (
+        1 <= p <= 8 if is_positive(p) else isinstance(p, float) and p == np.inf
+    ),
+    "weights": one_of("uniform", "distance", None),
+}
+
+FAMILY = Family(
+    "nearest neighbours",
+    {KNeighborsClassifier: _PARAMETERS, KNeighborsRegressor: _PARAMETERS},
+    _solve,
+    varying=("n_neighbors", "weights"),
+)

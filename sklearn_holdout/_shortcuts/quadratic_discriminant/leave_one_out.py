@@ -1,0 +1,100 @@
+"""Each row takes a matrix of rank one from the scatter of its own class."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._data import FloatArray
+from .._moments import LEAST_REMAINDER, row_blocks, variance_lost
+from .._scores import Scores, train_priors
+from .spread import Problem, Spread, squared_lengths
+
+
+class _Terms(NamedTuple):
+    """Squared distances of rows, each under a spread that lacks some of its ridge."""
+
+    squared: FloatArray
+    # Of the log determinant.
+    change: FloatArray | float = 0.0
+    remainder: FloatArray | float = 1.0
+    missing: FloatArray | float = 0.0
+    change_error: FloatArray | float = 0.0
+
+
+def score(problem: Problem, scores: Scores) -> None:
+    task, classes, columns = problem.task, problem.classes, problem.columns
+    n_rows, n_columns = task.X.shape
+    # No split's variances exceed these, so ranks that are full here are full there.
+    growth = np.where(columns.varies & task.scaler.with_std, n_rows / (n_rows - 1), 1)
+    variances = growth * np.square(columns.scales)
+    priors = train_priors(problem.priors, classes.sizes - np.eye(task.n_classes))
+    # For rows of other classes, and for a class's own.
+    spreads = [
+        [
+            problem.spread(label, scatter[None], np.array([size]), variances[None])
+            for size in (classes.sizes[label], classes.sizes[label] - 1)
+        ]
+        for label, scatter in enumerate(problem.scatters)
+    ]
+    for block in row_blocks(n_rows, n_columns // 4 + task.n_classes):
+        X, y, lost = columns.centred[block], task.y[block], None
+        values, errors = np.log(priors[y].T), np.empty((task.n_classes, len(y)))
+        if task.scaler.with_std and (
+            problem.ridge or "decision_function" in task.methods
+        ):
+            lost = variance_lost(X / columns.scales, n_rows)
+            values += np.log1p(-lost).sum(axis=1) / 2
+            values[:, lost.max(axis=1) > 1 - LEAST_REMAINDER] = np.nan
+        for label, own in product(range(task.n_classes), (False, True)):
+            rows, spread = np.flatnonzero((y == label) == own), spreads[label][own]
+            offsets = X[rows] - classes.means[label]
+            if lost is None or not problem.ridge:
+                terms = _Terms(squared_lengths(offsets, spread)[0])
+            else:
+                terms = _with_less_ridge(
+                    offsets, spread, problem.ridge * variances, lost[rows]
+                )
+            size = classes.sizes[label] if own else None
+            density, errors[label, rows] = _log_density(problem, spread, terms, size)
+            values[label, rows] += density
+        scores.put(block, values, errors)
+
+
+def _with_less_ridge(
+    offsets: FloatArray, spread: Spread, ridge: FloatArray, lost: FloatArray
+) -> _Terms:
+    """Sum the Neumann series for the share of each column's ridge that a row takes.
+
+    Behind a scaler, the ridge is a multiple of the variances, which every row changes.
+    """
+    precision, taken = spread.whitener[0].T @ spread.whitener[0], ridge * lost
+    squared, solved = squared_lengths(offsets, spread)[0], offsets @ precision
+    for _ in range(2):
+        pushed = taken * solved
+        squared += np.einsum("ij,ij->i", pushed, solved)
+        solved = pushed @ precision
+        squared += (last := np.einsum("ij,ij->i", pushed, solved))
+    second = np.einsum("ij,ij->i", taken @ np.square(precision), taken)
+    # Each term is at most this share of the one before.
+    rate = np.minimum(np.sqrt(second), lost.max(axis=1))
+    tail = rate / (1 - rate)
+    missing = (
+        np.divide(last, squared, out=np.zeros_like(last), where=squared > 0) * tail
+    )
+    change = -taken @ precision.diagonal() - second / 2
+    return _Terms(squared, change, 1 - rate, missing, second * tail / 3)
+
+
+def _log_density(
+    problem: Problem, spread: Spread, terms: _Terms, size: float | None
+) -> tuple[FloatArray, FloatArray]:
+    """Given its ``size``, rows first leave the class: an update of rank one."""
+    squared, remainder = terms.squared, 1.0
+    if size is not None:
+        stretch = size / (size - 1)
+        remainder = 1 - problem.factor(size - 1) * stretch * squared
+        squared = stretch**2 * squared / remainder
+    log_determinant = spread.log_determinant + terms.change + np.log(remainder)
+    errors = problem.errors(spread, squared, remainder * terms.remainder, terms.missing)
+    return -(squared + log_determinant) / 2, errors + terms.change_error

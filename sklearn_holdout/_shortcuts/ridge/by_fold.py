@@ -1,0 +1,81 @@
+"""Any folds: take each fold out of the cross-products, and solve for every penalty."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..._data import FloatArray, IntArray
+from .._moments import cholesky, row_blocks, scaler_scales
+from .cross_products import CrossProducts, Moments
+from .regression import Regression, narrowness
+
+
+def predict(
+    regression: Regression, alphas: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    task, columns = regression.task, regression.columns
+    folds, width = task.folds, columns.shape[1]
+    values = np.empty((len(alphas), regression.targets.shape[1], len(folds.test_rows)))
+    rounding = np.empty((len(alphas), folds.n_splits))
+    tables = columns, regression.targets
+    kept: IntArray = np.arange(width)
+    if regression.cutoff:
+        kept = regression.spanning_columns(regression.gram())
+    # The scaler is fitted without the weights.
+    unweighted = None
+    if task.scaler.with_std and task.weights is not None:
+        unweighted = CrossProducts([columns], None, folds)
+    sums = CrossProducts(tables, task.weights, folds)
+    whole = sums.mean_squares()
+    for split in range(folds.n_splits):
+        train = sums.train(split)
+        scales: FloatArray = np.ones(width)
+        if task.scaler.with_std:
+            size, mean, scatter = unweighted.train(split) if unweighted else train
+            mean = mean[:width] + regression.column_mean
+            scales = scaler_scales(
+                scatter.diagonal()[:width] / size, mean, folds.n_rows
+            )
+        if not regression.has_intercept:
+            squares = train.scatter + train.size * np.outer(train.mean, train.mean)
+            train = Moments(train.size, 0 * train.mean, squares)
+        coefficients, rounding[:, split] = _fit(regression, train, scales, kept, alphas)
+        held = np.tile(train.scatter.diagonal(), (len(alphas), 1))
+        held[:, :width] += np.outer(alphas, scales**2)
+        rounding[:, split] *= narrowness(whole, held / train.size)
+        rows, predicted = folds.test(split), values[..., folds.span(split)]
+        for block in row_blocks(len(rows), width):
+            test = columns.take(rows[block], axis=0)
+            test -= train.mean[:width]
+            products = coefficients.reshape(-1, width) @ test.T
+            predicted[..., block] = products.reshape(*values.shape[:2], -1)
+        predicted += train.mean[width:, None]
+    return values, np.repeat(rounding, folds.test_sizes, axis=1)
+
+
+def _fit(
+    regression: Regression,
+    train: Moments,
+    scales: FloatArray,
+    kept: IntArray,
+    alphas: FloatArray,
+) -> tuple[FloatArray, FloatArray]:
+    width = len(scales)
+    gram, products = train.scatter[np.ix_(kept, kept)], train.scatter[kept, width:]
+    # A scaler only changes how much each column is penalised.
+    penalty = np.diag(scales[kept] ** 2)
+    coefficients = np.zeros((len(alphas), products.shape[1], width))
+    conditions = np.empty(len(alphas))
+    condition = np.inf
+    for k, alpha in enumerate(alphas):
+        # Penalties ascend, so once one is well conditioned the rest are.
+        if condition > 1e3:
+            factor, condition = cholesky(gram + alpha * penalty)
+        else:
+            factor, _ = lapack.dpotrf(gram + alpha * penalty, lower=True)
+        coefficients[k][:, kept] = lapack.dpotrs(factor, products, lower=True)[0].T
+        conditions[k] = condition
+    if regression.cutoff and condition < np.inf:
+        as_fitted = train.scatter[:width, :width] / scales / scales[:, None]
+        if not regression.room_above_cutoff(as_fitted, len(kept)) > 1:
+            conditions[:] = np.inf
+    return coefficients, conditions + regression.offset_rounding(coefficients)

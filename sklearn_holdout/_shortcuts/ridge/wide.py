@@ -1,0 +1,90 @@
+"""More columns than rows: solve with the kernel between rows, which is the smaller."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..._data import FloatArray, IntArray
+from .._moments import centre, cholesky, scaler_scales
+from ..family import NotCovered
+from .regression import Regression, mean_squares, narrowness
+
+
+def predict(
+    regression: Regression, alphas: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    task, columns = regression.task, regression.columns
+    folds = task.folds
+    if regression.cutoff:
+        raise NotCovered("no shortcut for an unpenalised fit of more columns than rows")
+    if folds.n_rows > 2 * columns.shape[1]:
+        raise NotCovered("the train sets are too small to share any work")
+    values = np.empty((len(alphas), regression.targets.shape[1], len(folds.test_rows)))
+    rounding = np.empty((len(alphas), len(folds.test_rows)))
+    kernel = None if task.scaler.with_std else _kernel(regression, columns)
+    if kernel is not None and folds.is_leave_one_out:
+        for k, alpha in enumerate(alphas):
+            fit = _Fit(regression, kernel, np.arange(folds.n_rows), alpha)
+            values[k] = regression.targets.T - fit.duals / fit.inverse_diagonal()
+            rounding[k] = fit.condition + _offset_rounding(regression, fit, columns)
+        return values, rounding
+    whole = mean_squares(regression.targets, task.weights)
+    for split in range(folds.n_splits):
+        train, test, span = folds.train(split), folds.test(split), folds.span(split)
+        scales: FloatArray | float = 1.0
+        if task.scaler.with_std:
+            centred, mean = centre(task.X[train])
+            variance = np.einsum("ij,ij->j", centred, centred) / len(train)
+            scales = scaler_scales(variance, mean, len(train))
+            kernel = _kernel(regression, columns / scales)
+        assert kernel is not None
+        among, across = kernel[np.ix_(train, train)], kernel[np.ix_(train, test)]
+        # The kernel's condition already shows how narrow the train columns are.
+        loss = narrowness(whole, regression.targets[train].var(axis=0))
+        for k, alpha in enumerate(alphas):
+            fit = _Fit(regression, among, train, alpha)
+            values[k, :, span] = fit.duals @ across + fit.intercepts[:, None]
+            offset = _offset_rounding(regression, fit, columns, scales)
+            rounding[k, span] = (fit.condition + offset) * loss
+    return values, rounding
+
+
+def _kernel(regression: Regression, columns: FloatArray) -> FloatArray:
+    kernel = columns @ columns.T
+    if regression.has_intercept:
+        # Centring made the kernel singular; the intercept absorbs this cure.
+        kernel += kernel.trace() / len(kernel) ** 2
+    return kernel
+
+
+class _Fit:
+    """Dual coefficients for some rows, with an intercept that is not penalised."""
+
+    def __init__(
+        self, regression: Regression, kernel: FloatArray, rows: IntArray, alpha: float
+    ) -> None:
+        weights = regression.task.weights
+        ridge = np.full(len(rows), alpha) if weights is None else alpha / weights[rows]
+        self.rows = rows
+        self._factor, self.condition = cholesky(kernel + np.diag(ridge))
+        sides = np.column_stack([np.ones(len(rows)), regression.targets[rows]])
+        solved = lapack.dpotrs(self._factor, sides, lower=True)[0].T
+        self._ones = solved[0]
+        self._share = 1 / self._ones.sum() if regression.has_intercept else 0.0
+        self.intercepts = solved[1:].sum(axis=1) * self._share
+        self.duals = solved[1:] - np.outer(self.intercepts, self._ones)
+
+    def inverse_diagonal(self) -> FloatArray:
+        inverse = lapack.dpotri(self._factor, lower=True)[0]
+        return inverse.diagonal() - self._ones**2 * self._share
+
+
+def _offset_rounding(
+    regression: Regression,
+    fit: _Fit,
+    columns: FloatArray,
+    scales: FloatArray | float = 1.0,
+) -> float:
+    if regression.task.scaler.with_mean:
+        return 0.0
+    duals = np.array([np.bincount(fit.rows, row, len(columns)) for row in fit.duals])
+    return float(regression.offset_rounding((duals @ columns / scales**2)[None])[0])

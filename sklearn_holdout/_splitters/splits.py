@@ -1,0 +1,180 @@
+"""Splits drawn once, so that every model gets the same ones."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import model_selection
+
+from .._data import IntArray, count_rows
+from .leave_one_out import LeaveOneOut
+from .time_series import TimeSeriesSplit
+
+# Later train sets are stored by what they lack, which costs a pass and saves n² memory.
+_SPLITS_KEPT_WHOLE = 32
+
+
+class _AllBut(NamedTuple):
+    rows: IntArray
+
+
+class Splits:
+    """Split ``i`` tests ``test_rows[bounds[i]:bounds[i + 1]]``.
+
+    ``trains`` is None for leave-one-out, where split ``i`` tests row ``i``.
+    """
+
+    def __init__(
+        self,
+        n_rows: int,
+        test_rows: IntArray,
+        bounds: IntArray,
+        trains: list[IntArray | _AllBut] | None,
+    ) -> None:
+        self.n_rows = n_rows
+        self.test_rows = test_rows
+        self.bounds = bounds
+        self._trains = trains
+
+    @classmethod
+    def leave_one_out(cls, n_rows: int) -> "Splits":
+        return cls(n_rows, np.arange(n_rows), np.arange(n_rows + 1), None)
+
+    @classmethod
+    def from_splits(cls, splits: Iterable[tuple[Any, Any]], n_rows: int) -> "Splits":
+        """Consume pairs of train and test rows, given as positions or masks."""
+        tests: list[IntArray] = []
+        trains: list[IntArray | _AllBut] = []
+        each_in_turn = True
+        for split, (train, test) in enumerate(splits):
+            train, test = _as_positions(train, n_rows), _as_positions(test, n_rows)
+            each_in_turn &= len(test) == 1 and test[0] == split
+            if each_in_turn or split >= _SPLITS_KEPT_WHOLE:
+                train = _compress(train, n_rows)
+            each_in_turn &= isinstance(train, _AllBut) and train.rows.tolist() == [
+                split
+            ]
+            tests.append(test)
+            trains.append(train)
+        if not tests:
+            raise ValueError(
+                "cv gave no splits. If it is a generator, it may be used up: pass the "
+                "splitter itself."
+            )
+        if each_in_turn and len(tests) == n_rows:
+            return cls.leave_one_out(n_rows)
+        bounds = np.cumsum([0, *map(len, tests)])
+        return cls(n_rows, np.concatenate(tests), bounds, trains)
+
+    @property
+    def n_splits(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def is_leave_one_out(self) -> bool:
+        return self._trains is None
+
+    @cached_property
+    def test_sizes(self) -> IntArray:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def split_of_test_row(self) -> IntArray:
+        return np.repeat(np.arange(self.n_splits), self.test_sizes)
+
+    @cached_property
+    def train_sizes(self) -> IntArray:
+        if self._trains is None:
+            return np.full(self.n_rows, self.n_rows - 1)
+        return np.array(
+            [
+                self.n_rows - len(rows.rows) if isinstance(rows, _AllBut) else len(rows)
+                for rows in self._trains
+            ]
+        )
+
+    @cached_property
+    def has_one_row_tests(self) -> bool:
+        return bool(np.all(self.test_sizes == 1))
+
+    def span(self, split: int) -> slice:
+        """Return where a split's rows lie in ``test_rows``."""
+        return slice(self.bounds[split], self.bounds[split + 1])
+
+    def test(self, split: int) -> IntArray:
+        return self.test_rows[self.span(split)]
+
+    def train(self, split: int) -> IntArray:
+        rows = self._stored_train(split)
+        return _others(rows.rows, self.n_rows) if isinstance(rows, _AllBut) else rows
+
+    def left_out(self, split: int) -> IntArray | None:
+        """Return the rows that a split does not train on, or None if it repeats one."""
+        rows = self._stored_train(split)
+        if isinstance(rows, _AllBut):
+            return rows.rows
+        others = _others(rows, self.n_rows)
+        return others if len(others) + len(rows) == self.n_rows else None
+
+    def _stored_train(self, split: int) -> IntArray | _AllBut:
+        return (
+            _AllBut(self.test(split)) if self._trains is None else self._trains[split]
+        )
+
+
+def is_plain_leave_one_out(cv: Any) -> bool:
+    """Tell whether the splits are known without listing them."""
+    return type(cv) is model_selection.LeaveOneOut or (
+        type(cv) is LeaveOneOut and cv.rebalance is False
+    )
+
+
+def draw_splits(cv: Any, X: Any, y: Any, **split_params: Any) -> Splits:
+    """Draw the splits of anything that has a ``split`` method."""
+    n_rows = count_rows(X)
+    splits = cv.split(X, y, **split_params)
+    if is_plain_leave_one_out(cv):
+        # Listing the rest takes n² time; the first brings the splitter's own checks.
+        next(iter(splits))
+        return Splits.leave_one_out(n_rows)
+    return Splits.from_splits(splits, n_rows)
+
+
+def _as_positions(rows: Any, n_rows: int) -> IntArray:
+    rows = np.asarray(rows)
+    if rows.size == 0:
+        return np.empty(0, dtype=np.intp)
+    if rows.dtype.kind == "i" and rows.min() >= 0 and rows.max() < n_rows:
+        return rows
+    return np.arange(n_rows)[rows]
+
+
+def _others(rows: IntArray, n_rows: int) -> IntArray:
+    kept = np.ones(n_rows, dtype=bool)
+    kept[rows] = False
+    return np.flatnonzero(kept)
+
+
+def _compress(train: IntArray, n_rows: int) -> IntArray | _AllBut:
+    if 2 * len(train) >= n_rows and np.all(train[1:] > train[:-1]):
+        return _AllBut(_others(train, n_rows))
+    return train
+
+
+# Others need not be able to count their splits in advance.
+_COUNTABLE = (
+    model_selection.BaseCrossValidator,
+    model_selection.BaseShuffleSplit,
+    model_selection.RepeatedKFold,
+    model_selection.RepeatedStratifiedKFold,
+)
+
+
+def count_splits(cv: Any, X: Any, y: Any, keywords: Mapping[str, Any]) -> int:
+    """Return the number of splits without drawing them; 0 if that is not known."""
+    if isinstance(cv, TimeSeriesSplit):
+        return cv.get_n_splits(X, y, **keywords)
+    if isinstance(cv, _COUNTABLE):
+        return cv.get_n_splits(X, y, keywords.get("groups"))
+    return 0
