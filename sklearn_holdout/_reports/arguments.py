@@ -37,6 +37,8 @@ class Options:
     costs: Any
     pos_label: Any
     confidence: float
+    allow_frozen: bool
+    return_estimator: bool
     engine: str
     n_jobs: int | None
     random_state: Seed
@@ -44,6 +46,8 @@ class Options:
 
     def __post_init__(self) -> None:
         check_share(self.confidence, "confidence", example=0.95)
+        check_flag(self.allow_frozen, "allow_frozen")
+        check_flag(self.return_estimator, "return_estimator")
         check_choice(self.engine, "engine", ("auto", "refit"))
         as_random_state(self.random_state)
         if self.progress != "auto":

@@ -25,6 +25,8 @@ def evaluate(
     costs: Any = None,
     pos_label: Any = None,
     confidence: float = 0.95,
+    allow_frozen: bool = False,
+    return_estimator: bool = False,
     engine: str = "auto",
     n_jobs: int | None = None,
     random_state: Seed = 0,
@@ -71,6 +73,11 @@ def evaluate(
         last in sorted order.
     confidence : float, default=0.95
         The level of the intervals.
+    allow_frozen : bool, default=False
+        Whether these rows are new to a fitted part of a model, such as a
+        ``FrozenEstimator``. Cross-validating such a model is otherwise an error.
+    return_estimator : bool, default=False
+        Whether to keep each split's fitted model, which rules shortcuts out.
     engine : {"auto", "refit"}, default="auto"
         ``"auto"`` saves fits where a shortcut gives the same predictions.
     n_jobs : int, default=None
@@ -110,6 +117,8 @@ def evaluate(
         costs,
         pos_label,
         confidence,
+        allow_frozen,
+        return_estimator,
         engine,
         n_jobs,
         random_state,
