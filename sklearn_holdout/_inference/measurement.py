@@ -9,51 +9,78 @@ from .._data import FloatArray
 from .design import Design
 from .estimate import Estimate
 from .scales import NO_CLAIM, Linear, Scale
-from .spread import Spread, quantile
+from .uncertainty import Uncertainty, critical_value
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """``scale`` is None where no interval holds. ``is_count`` marks 0-or-1 terms."""
+    """One metric of one model.
+
+    Attributes
+    ----------
+    value : float
+        The metric, pooled within each repeat and averaged over repeats.
+    fold_scores : ndarray of shape (n_splits,)
+        The metric on each split's test rows; NaN where it is undefined.
+    uncertainty : Uncertainty
+        What is known of the value's variance.
+    scale : Scale or None
+        The shape of the interval; None if no interval holds for this metric.
+    is_count : bool
+        Whether the metric is the mean of terms that are 0 or 1.
+    is_approximate : bool
+        Whether the variance comes from resampling, and not from a formula.
+    may_vanish : bool
+        Whether the refitted model may well never predict the class, and so score 0.
+    """
 
     value: float
     fold_scores: FloatArray
-    spread: Spread
+    uncertainty: Uncertainty
     scale: Scale | None
     is_count: bool = False
     is_approximate: bool = False
-    # Whether the refitted model may well never predict the class, and so score 0.
     may_vanish: bool = False
 
     @classmethod
     def of_fold_scores(cls, design: Design, scores: FloatArray) -> "Measurement":
         """Measure a score that is known only split by split."""
         n_groups = min((c.n_distinct for c in design.clusterings), default=math.inf)
-        spread = Spread(design, scores, n_clusters=n_groups)
-        return cls(float(scores.mean()), scores, spread, Linear())
+        uncertainty = Uncertainty(design, scores, effective_clusters=n_groups)
+        return cls(float(scores.mean()), scores, uncertainty, Linear())
 
     def estimate(self, confidence: float) -> Estimate:
+        """Return the value with its interval, whose ends are NaN if none holds."""
         low, high = NO_CLAIM
-        if self.scale and self.spread.freedom and math.isfinite(self.value):
+        if self.scale and self.uncertainty.df and math.isfinite(self.value):
             low, high = self._ends(self.scale, confidence)
         if self.scale is None or math.isnan(low):
             return Estimate(self.value, low, high, confidence, "no interval holds here")
-        method = self.scale.name + self.spread.method
+        method = self.scale.name + self.uncertainty.describe()
         if self.is_approximate and not isinstance(self.scale, Linear):
             method = f"approximate {method}"
         return Estimate(self.value, low, high, confidence, method)
 
     def _ends(self, scale: Scale, confidence: float) -> tuple[float, float]:
-        value, spread = self.value, self.spread
-        low, high = scale.ends(value, spread, confidence)
-        if spread.model_variance and not math.isnan(low):
+        value, uncertainty = self.value, self.uncertainty
+        low, high = scale.ends(value, uncertainty, confidence)
+        if uncertainty.between_model_variance and not math.isnan(low):
             # The refitted model is one more like those of the splits. Its distance from
             # their mean is no count of rows, so it is added on a linear scale.
-            drift = quantile(confidence, spread.freedom) * spread.model_variance**0.5
-            near_low, near_high = scale.ends(value, spread.on_new_data(), confidence)
+            model_margin = (
+                critical_value(confidence, uncertainty.df)
+                * uncertainty.between_model_variance**0.5
+            )
+            near_low, near_high = scale.ends(
+                value, uncertainty.of_fixed_model(), confidence
+            )
             least, most = scale.limits(value)
-            low = max(least, min(low, value - math.hypot(value - near_low, drift)))
-            high = min(most, max(high, value + math.hypot(near_high - value, drift)))
+            low = max(
+                least, min(low, value - math.hypot(value - near_low, model_margin))
+            )
+            high = min(
+                most, max(high, value + math.hypot(near_high - value, model_margin))
+            )
         return 0.0 if self.may_vanish else low, high
 
 

@@ -9,12 +9,14 @@ from .._data import check_share
 _LEAST_MARGIN = 1e-9
 
 
-def wilson_interval(share: float, size: float, quantile: float) -> tuple[float, float]:
-    """Return the proportions within ``quantile`` standard errors of ``share``."""
-    pull = quantile**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
-    return min(share, max(0.0, centre - reach)), max(share, min(1.0, centre + reach))
+def wilson_interval(share: float, size: float, z: float) -> tuple[float, float]:
+    """Return the proportions within ``z`` standard errors of a share (Wilson, 1927)."""
+    pseudo_count = z**2 / size
+    centre = (share + pseudo_count / 2) / (1 + pseudo_count)
+    margin = math.sqrt(pseudo_count * (share * (1 - share) + pseudo_count / 4)) / (
+        1 + pseudo_count
+    )
+    return min(share, max(0.0, centre - margin)), max(share, min(1.0, centre + margin))
 
 
 def required_test_size(

@@ -10,14 +10,14 @@ from scipy.optimize import brentq
 
 from .._data import FloatArray
 from .proportion import wilson_interval
-from .spread import Spread, quantile
+from .uncertainty import Uncertainty, critical_value
 
 NO_CLAIM = (math.nan, math.nan)
 _NO_ROWS = 1e-12
 
 
 class Scale(ABC):
-    """Turns a value and its spread into the ends of an interval."""
+    """Turns a value and its uncertainty into the ends of an interval."""
 
     name: ClassVar[str]
 
@@ -32,7 +32,7 @@ class Scale(ABC):
 
     @abstractmethod
     def ends(
-        self, value: float, spread: Spread, confidence: float
+        self, value: float, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
         """Return the low and the high end."""
 
@@ -43,12 +43,12 @@ class Linear(Scale):
     name = "approximate t interval"
 
     def ends(
-        self, value: float, spread: Spread, confidence: float
+        self, value: float, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
-        reach = _reach(spread, confidence)
+        margin = _margin(uncertainty, confidence)
         # Scores that never vary say nothing of how far they could.
-        is_flat = not reach > 1e-12 * abs(value)
-        return NO_CLAIM if is_flat else (value - reach, value + reach)
+        is_flat = not margin > 1e-12 * abs(value)
+        return NO_CLAIM if is_flat else (value - margin, value + margin)
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,12 @@ class Logarithmic(Scale):
         return (self.perfect, math.inf) if is_loss else (-math.inf, self.perfect)
 
     def ends(
-        self, value: float, spread: Spread, confidence: float
+        self, value: float, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
-        gap, reach = value - self.perfect, _reach(spread, confidence)
-        if not 1e-12 * abs(gap) < reach < 100 * abs(gap):
+        gap, margin = value - self.perfect, _margin(uncertainty, confidence)
+        if not 1e-12 * abs(gap) < margin < 100 * abs(gap):
             return NO_CLAIM
-        factor = math.exp(reach / abs(gap))
+        factor = math.exp(margin / abs(gap))
         ends = self.perfect + gap / factor, self.perfect + gap * factor
         return min(ends), max(ends)
 
@@ -78,7 +78,7 @@ class Bounded(Scale):
     """For a mean of terms within limits. For terms of 0 and 1 it is Wilson's.
 
     Each end is the furthest mean, among mixtures of the terms seen with that limit,
-    that is within reach by its own variance. So unseen outcomes are allowed for.
+    that a score test at its own variance accepts. So unseen outcomes are allowed for.
     """
 
     name = "score interval"
@@ -93,29 +93,42 @@ class Bounded(Scale):
         return self.least, self.most
 
     def ends(
-        self, value: float, spread: Spread, confidence: float
+        self, value: float, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
         if not self.span:
             return NO_CLAIM
-        nominal = spread.row_variance
-        pull = _stretched(spread, nominal, self.span, confidence) ** 2 / spread.size
-        variance = nominal * spread.size
+        if_independent = uncertainty.row_variance
+        pseudo_count = (
+            _adjusted_critical_value(uncertainty, if_independent, self.span, confidence)
+            ** 2
+            / uncertainty.effective_rows
+        )
+        variance = if_independent * uncertainty.effective_rows
 
-        def reach(room: float) -> float:
+        def margin(room: float) -> float:
             if room <= 0:
                 return 0.0
-            slope = pull * (room - variance / room) / 2
-            root = slope + math.sqrt(slope**2 + (1 + pull) * pull * variance)
-            return min(room, root / (1 + pull))
+            slope = pseudo_count * (room - variance / room) / 2
+            root = slope + math.sqrt(
+                slope**2 + (1 + pseudo_count) * pseudo_count * variance
+            )
+            return min(room, root / (1 + pseudo_count))
 
-        return value - reach(value - self.least), value + reach(self.most - value)
+        return value - margin(value - self.least), value + margin(self.most - value)
 
 
 @dataclass(frozen=True)
 class _Average(Scale):
     """For a weighted mean of ``parts``, one for each class, that lie from 0 to 1.
 
-    The parts' own intervals are joined in quadrature (Zou and Donner's MOVER).
+    The parts' own intervals are joined in quadrature (Zou and Donner, 2008).
+
+    Attributes
+    ----------
+    parts : ndarray of shape (n_parts,)
+        Each class's value.
+    weights : ndarray of shape (n_parts,)
+        Each class's weight in the mean. They add up to 1.
     """
 
     parts: FloatArray
@@ -133,23 +146,25 @@ class _Average(Scale):
         """Return a part's variance on independent rows, if this were its truth."""
 
     @abstractmethod
-    def _part_ends(self, index: int, part: float, reach: float) -> tuple[float, float]:
+    def _part_ends(self, index: int, part: float, z: float) -> tuple[float, float]:
         """Return a part's score interval."""
 
     def ends(
-        self, value: float, spread: Spread, confidence: float
+        self, value: float, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
         parts = list(enumerate(np.clip(self.parts, 0, 1).tolist()))
-        nominal = float(self.weights**2 @ [self._variance(*each) for each in parts])
-        reach = _stretched(spread, nominal, 1.0, confidence)
-        ends = np.array([self._part_ends(*each, reach) for each in parts])
+        if_independent = float(
+            self.weights**2 @ [self._variance(*each) for each in parts]
+        )
+        z = _adjusted_critical_value(uncertainty, if_independent, 1.0, confidence)
+        ends = np.array([self._part_ends(*each, z) for each in parts])
         down, up = np.linalg.norm((ends.T - self.parts) * self.weights, axis=1)
         return max(0.0, value - down), min(1.0, value + up)
 
 
 @dataclass(frozen=True)
 class Proportions(_Average):
-    """Each part is a share of ``sizes`` rows."""
+    """Each part is a share of rows; ``sizes``, of shape (n_parts,), counts them."""
 
     name = "Wilson interval"
     sizes: FloatArray
@@ -157,8 +172,8 @@ class Proportions(_Average):
     def _variance(self, index: int, part: float) -> float:
         return part * (1 - part) / max(self.sizes[index], _NO_ROWS)
 
-    def _part_ends(self, index: int, part: float, reach: float) -> tuple[float, float]:
-        return wilson_interval(part, max(self.sizes[index], _NO_ROWS), reach)
+    def _part_ends(self, index: int, part: float, z: float) -> tuple[float, float]:
+        return wilson_interval(part, max(self.sizes[index], _NO_ROWS), z)
 
 
 class FScores(Proportions):
@@ -169,16 +184,21 @@ class FScores(Proportions):
     def _variance(self, index: int, part: float) -> float:
         return super()._variance(index, part / (2 - part)) * (2 - part) ** 4 / 4
 
-    def _part_ends(self, index: int, part: float, reach: float) -> tuple[float, float]:
-        low, high = super()._part_ends(index, part / (2 - part), reach)
+    def _part_ends(self, index: int, part: float, z: float) -> tuple[float, float]:
+        low, high = super()._part_ends(index, part / (2 - part), z)
         return 2 * low / (1 + low), 2 * high / (1 + high)
 
 
 @dataclass(frozen=True)
 class Areas(_Average):
-    """Each part is an AUC, with Newcombe's form of Hanley and McNeil's variance.
+    """Each part is an AUC, with Newcombe's (2006) form of Hanley and McNeil's variance.
 
-    ``sizes`` are the harmonic means of the two sides' rows.
+    Attributes
+    ----------
+    sizes : ndarray of shape (n_parts,)
+        The harmonic mean of the numbers of positive and of negative rows.
+    pairs : ndarray of shape (n_parts,)
+        The number of pairs of a positive and a negative row that were compared.
     """
 
     name = "score interval on the Hanley-McNeil variance"
@@ -192,12 +212,12 @@ class Areas(_Average):
         shared = (1 - area) / (2 - area) + area / (1 + area)
         return shared / self.sizes[index] + (1 - shared) / self.pairs[index]
 
-    def _part_ends(self, index: int, part: float, reach: float) -> tuple[float, float]:
+    def _part_ends(self, index: int, part: float, z: float) -> tuple[float, float]:
         def lower_end(area: float) -> float:
             def slack(truth: float) -> float:
                 # Dividing by 1 - truth removes the false root at a perfect score.
                 gap = (area - truth) ** 2 / (1 - truth) if truth < 1 else 0.0
-                return reach**2 * truth * self._per_unit(index, truth) - gap
+                return z**2 * truth * self._per_unit(index, truth) - gap
 
             return brentq(slack, 0, area) if area > 0 else 0.0
 
@@ -217,16 +237,24 @@ def scale_of_mean(scales: list[Any]) -> Scale:
     return type(first)(**joined)
 
 
-def _reach(spread: Spread, confidence: float) -> float:
-    return quantile(confidence, spread.tail_freedom) * math.sqrt(spread.variance())
+def _margin(uncertainty: Uncertainty, confidence: float) -> float:
+    """Return the half-width of a t interval."""
+    return critical_value(confidence, uncertainty.satterthwaite_df) * math.sqrt(
+        uncertainty.variance()
+    )
 
 
-def _stretched(spread: Spread, nominal: float, span: float, confidence: float) -> float:
-    """Return the quantile at which an interval for independent rows fits the design.
+def _adjusted_critical_value(
+    uncertainty: Uncertainty, if_independent: float, span: float, confidence: float
+) -> float:
+    """Return the critical value that fits an interval for independent rows to a design.
 
-    A few errors cannot show whether errors come in clusters, so one is added that does.
+    It is scaled by the root of the design effect (Korn and Graubard, 1998). A few
+    errors cannot show whether errors come in clusters, so one is added that does.
     """
-    one_error = (span / spread.size) ** 2
-    variance = spread.variance(least=nominal, extra=one_error * spread.cluster_size)
-    stretch = math.sqrt(variance / (nominal + one_error))
-    return quantile(confidence, spread.freedom) * stretch
+    one_error = (span / uncertainty.effective_rows) ** 2
+    variance = uncertainty.variance(
+        least=if_independent, extra=one_error * uncertainty.cluster_size
+    )
+    design_effect = variance / (if_independent + one_error)
+    return critical_value(confidence, uncertainty.df) * math.sqrt(design_effect)

@@ -8,7 +8,7 @@ from .._data import FloatArray, IntArray
 from .._inference.design import Design
 from .._inference.measurement import Measurement, defined_mean
 from .._inference.scales import Bounded, Logarithmic, Scale
-from .._inference.spread import Spread
+from .._inference.uncertainty import Uncertainty
 from . import OtherMetric, is_ranking
 
 _N_HALVES = 40
@@ -58,15 +58,17 @@ def measure_by_halves(
         factor = math.sqrt(min(1.0, design.coverage) / max(1, is_defined.sum()))
         return np.where(is_defined, gaps * factor, 0.0)
 
-    spread = Spread(design, fold_scores)
+    uncertainty = Uncertainty(design, fold_scores)
     if scale is not None:
         units = [design.rows, *(each.codes for each in design.clusterings)]
         n_clusters = min((c.n_distinct for c in design.clusterings), default=math.inf)
         found = tuple(map(deviations, units))
         size = _telling_rows(metric, truth, design)
-        spread = Spread(design, fold_scores, found, size, n_clusters, _N_HALVES)
+        uncertainty = Uncertainty(
+            design, fold_scores, found, size, n_clusters, _N_HALVES
+        )
     value = defined_mean(by_repeat)
-    return Measurement(value, fold_scores, spread, scale, is_approximate=True)
+    return Measurement(value, fold_scores, uncertainty, scale, is_approximate=True)
 
 
 def _scale_of(metric: OtherMetric) -> Scale | None:

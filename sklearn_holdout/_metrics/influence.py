@@ -1,4 +1,4 @@
-"""Each row's pull on a vectorised metric, from which all its variances follow."""
+"""Each row's influence on a vectorised metric, from which all its variances follow."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,7 +20,7 @@ from .._inference.scales import (
     Scale,
     scale_of_mean,
 )
-from .._inference.spread import Spread
+from .._inference.uncertainty import Uncertainty
 from . import Metric, Outputs
 from .base import ratio
 from .class_counts import FRACTIONS, ClassFraction, Matthews, count_classes
@@ -30,12 +30,12 @@ from .row_means import RowMean
 
 
 class Linearised(NamedTuple):
-    """``influence`` and ``mass`` are for a weight of 1: see ``Spread.of_influence``."""
+    """The arguments of ``Uncertainty.of_influence``, for rows of weight 1."""
 
     by_segment: FloatArray
     by_repeat: FloatArray
     influence: FloatArray
-    mass: FloatArray
+    leverage: FloatArray
     scale: Scale | None
     is_count: bool = False
     may_vanish: bool = False
@@ -63,12 +63,12 @@ def measure_columns(
     metric: Metric, columns: Iterable[Outputs], design: Design
 ) -> Measurement:
     """Measure the mean of a metric over the columns of a target that has several."""
-    influence, mass = np.zeros((2, len(design.rows)))
+    influence, leverage = np.zeros((2, len(design.rows)))
     by_segment, by_repeat, scales = [], [], []
     for outputs in columns:
         found = linearise(metric, outputs, design)
         influence += np.nan_to_num(found.influence)
-        mass += found.mass
+        leverage += found.leverage
         by_segment.append(found.by_segment)
         by_repeat.append(found.by_repeat)
         scales.append(found.scale)
@@ -77,7 +77,7 @@ def measure_columns(
         _mean_of_defined(by_segment),
         _mean_of_defined(by_repeat),
         influence * share,
-        mass * share,
+        leverage * share,
         scale_of_mean(scales),
     )
     no_scores = np.full(design.n_splits, np.nan)
@@ -86,18 +86,25 @@ def measure_columns(
 
 
 def _finish(found: Linearised, fold_scores: FloatArray, design: Design) -> Measurement:
-    influence, mass = found.influence, np.broadcast_to(found.mass, len(design.rows))
+    influence, leverage = (
+        found.influence,
+        np.broadcast_to(found.leverage, len(design.rows)),
+    )
     if np.isnan(found.by_repeat).any():
         is_defined = np.isfinite(found.by_repeat)[design.repeats]
-        influence, mass = (np.where(is_defined, x, 0.0) for x in (influence, mass))
+        influence, leverage = (
+            np.where(is_defined, x, 0.0) for x in (influence, leverage)
+        )
     if design.weights is not None:
-        influence, mass = influence * design.weights, mass * design.weights
-    spread = Spread.of_influence(design, found.by_repeat, influence, np.array(mass))
+        influence, leverage = influence * design.weights, leverage * design.weights
+    uncertainty = Uncertainty.of_influence(
+        design, found.by_repeat, influence, np.array(leverage)
+    )
     value = defined_mean(found.by_repeat)
     return Measurement(
         value,
         fold_scores,
-        spread,
+        uncertainty,
         found.scale,
         found.is_count,
         may_vanish=found.may_vanish,
@@ -116,9 +123,9 @@ def _of_mean(metric: RowMean, outputs: Outputs, design: Design) -> Linearised:
     tally = np.array([outputs.total(terms), outputs.total()]).T
     pooled = design.pool(tally)
     by_repeat = metric.value(pooled)
-    mass = design.for_each_row(_inverse(pooled[:, 1]))
+    leverage = design.for_each_row(_inverse(pooled[:, 1]))
     means = ratio(pooled[:, 0], pooled[:, 1], np.nan)
-    influence = (terms - design.for_each_row(means)) * mass
+    influence = (terms - design.for_each_row(means)) * leverage
     if metric.root:
         influence *= design.for_each_row(_inverse(2 * by_repeat))
     scale: Scale = Logarithmic()
@@ -133,7 +140,9 @@ def _of_mean(metric: RowMean, outputs: Outputs, design: Design) -> Linearised:
         scale = Bounded(outputs.costs.min(), outputs.costs.max())
     elif metric.name == "brier_score":
         scale = Bounded(0.0, 1.0 if outputs.n_classes == 2 else 2.0)
-    return Linearised(metric.value(tally), by_repeat, influence, mass, scale, is_count)
+    return Linearised(
+        metric.value(tally), by_repeat, influence, leverage, scale, is_count
+    )
 
 
 @linearise.register
@@ -153,7 +162,7 @@ def _of_fraction(metric: ClassFraction, outputs: Outputs, design: Design) -> Lin
     if metric.average == "weighted":
         slopes[1] += (parts - by_repeat[:, None]) * _inverse(true.sum(axis=1))[:, None]
     influence = _chain(slopes, outputs, design)
-    mass = _chain(per_row * adds_below, outputs, design)
+    leverage = _chain(per_row * adds_below, outputs, design)
     counted = shares.any(axis=0)
     weights = shares.mean(axis=0)[counted]
     means = (shares * parts).mean(axis=0)[counted] / weights
@@ -164,7 +173,9 @@ def _of_fraction(metric: ClassFraction, outputs: Outputs, design: Design) -> Lin
         tally = tally[..., [outputs.positive]]
         may_vanish = _some_fits_ignore_class(outputs, design)
     by_segment = metric.value(tally)
-    return Linearised(by_segment, by_repeat, influence, mass, scale, False, may_vanish)
+    return Linearised(
+        by_segment, by_repeat, influence, leverage, scale, False, may_vanish
+    )
 
 
 def _some_fits_ignore_class(outputs: Outputs, design: Design) -> bool:
@@ -236,8 +247,10 @@ def _of_correlation(metric: Matthews, outputs: Outputs, design: Design) -> Linea
     )
     influence = _chain(np.array(slopes), outputs, design)
     balanced = _inverse(true * np.count_nonzero(true, axis=1, keepdims=True))
-    mass = balanced[design.repeats, outputs.truth]
-    return Linearised(metric.value(tally), by_repeat, influence, mass, Bounded(-1, 1))
+    leverage = balanced[design.repeats, outputs.truth]
+    return Linearised(
+        metric.value(tally), by_repeat, influence, leverage, Bounded(-1, 1)
+    )
 
 
 @linearise.register
@@ -246,26 +259,26 @@ def _of_explained(metric: Explained, outputs: Outputs, design: Design) -> Linear
     pooled = design.pool(tally)
     by_repeat = metric.value(pooled)
     size, sums, squares, errors, _ = pooled.T
-    each, mass = design.for_each_row, _inverse(size)
-    target = outputs.truth - outputs.truth.mean() - each(sums * mass)
+    each, leverage = design.for_each_row, _inverse(size)
+    target = outputs.truth - outputs.truth.mean() - each(sums * leverage)
     error = outputs.output - outputs.truth
     if metric.forgives_bias:
-        error -= each(errors * mass)
+        error -= each(errors * leverage)
     influence = each(1 - by_repeat) * target**2 - error**2
-    influence *= each(_inverse(squares - sums * sums * mass))
+    influence *= each(_inverse(squares - sums * sums * leverage))
     scale = Logarithmic(perfect=1.0)
-    return Linearised(metric.value(tally), by_repeat, influence, each(mass), scale)
+    return Linearised(metric.value(tally), by_repeat, influence, each(leverage), scale)
 
 
 @linearise.register
 def _of_area(metric: AreaUnderRoc, outputs: Outputs, design: Design) -> Linearised:
-    influence, mass = np.zeros((2, len(design.rows)))
+    influence, leverage = np.zeros((2, len(design.rows)))
     by_segment, by_repeat, sizes = [], [], []
     for is_positive, scores in metric.contests(outputs):
         found, size = _of_contest(is_positive, scores, outputs, design)
         if size is not None:
             influence += found.influence
-            mass += found.mass
+            leverage += found.leverage
             sizes.append((defined_mean(found.by_repeat), *size))
         by_segment.append(found.by_segment)
         by_repeat.append(found.by_repeat)
@@ -277,7 +290,7 @@ def _of_area(metric: AreaUnderRoc, outputs: Outputs, design: Design) -> Linearis
         _mean_of_defined(by_segment),
         _mean_of_defined(by_repeat),
         influence * design.for_each_row(share),
-        mass * design.for_each_row(share),
+        leverage * design.for_each_row(share),
         scale,
     )
 
@@ -296,9 +309,9 @@ def _of_contest(
     # A pair's two rows share its fold's distance from the pooled area.
     centres = np.nan_to_num((by_segment + by_repeat[design.repeat_of_segment]) / 2)
     segments = outputs.segments
-    mass = (sides * per_pair)[is_positive.view(np.uint8), segments]
-    influence = won * per_pair[segments] - mass * centres[segments]
-    found = Linearised(by_segment, by_repeat, influence, mass / 2, None)
+    leverage = (sides * per_pair)[is_positive.view(np.uint8), segments]
+    influence = won * per_pair[segments] - leverage * centres[segments]
+    found = Linearised(by_segment, by_repeat, influence, leverage / 2, None)
     if not (n_repeats := np.isfinite(by_repeat).sum()):
         return found, None
     squared = outputs

@@ -1,0 +1,225 @@
+"""How far a held-out value is likely to be from the truth."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from .._data import FloatArray, IntArray
+from .design import Design
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """What is known of a value's variance, in a form that subtracts between models.
+
+    Attributes
+    ----------
+    design : Design
+        How the held-out predictions depend on each other.
+    split_values : ndarray of shape (n_segments,)
+        The value on each split; NaN where it is undefined.
+    deviations : tuple of ndarray
+        Jackknife deviations whose squares add up to the variance of a fixed model's
+        value. The first is by rows, of shape (n_predictions,); one of shape (n_cells,)
+        follows for each of the design's clusterings. From resamples, each has shape
+        (n_resamples,). Empty if only the splits' values are known.
+    effective_rows : float
+        How many independent rows of equal weight would say as much (Kish, 1965).
+    effective_clusters : float
+        The same for the coarsest clustering; infinite if there is none.
+    n_resamples : float
+        How many resamples gave the deviations; infinite for the jackknife.
+    """
+
+    design: Design
+    split_values: FloatArray
+    deviations: tuple[FloatArray, ...] = ()
+    effective_rows: float = math.inf
+    effective_clusters: float = math.inf
+    n_resamples: float = math.inf
+
+    @classmethod
+    def of_influence(
+        cls,
+        design: Design,
+        by_repeat: FloatArray,
+        influence: FloatArray,
+        leverage: FloatArray,
+    ) -> "Uncertainty":
+        """Jackknife rows, clusters and splits, exactly so for a ratio of sums.
+
+        Parameters
+        ----------
+        design : Design
+            How the held-out predictions depend on each other.
+        by_repeat : ndarray of shape (n_repeats,)
+            The value in each repeat.
+        influence : ndarray of shape (n_predictions,)
+            The derivative of a repeat's value by the logarithm of each row's weight.
+            It adds up to 0 in each repeat.
+        leverage : ndarray of shape (n_predictions,)
+            Each row's share of the denominator. It adds up to 1 in each repeat.
+        """
+        n_repeats = max(1, int(np.isfinite(by_repeat).sum()))
+
+        def effective_size(shares: FloatArray, coverage: float) -> float:
+            return float(shares.sum()) ** 2 / _squares(shares) / n_repeats / coverage
+
+        def delete(cells: IntArray) -> tuple[FloatArray, FloatArray]:
+            sums, shares = (
+                np.bincount(cells, x).astype(float) for x in (influence, leverage)
+            )
+            return _on_deleting(sums, shares), shares
+
+        if not leverage.any():
+            return cls(design, np.full(design.n_splits, np.nan), effective_rows=0.0)
+        by_row = influence
+        if design.weights is not None:
+            by_row = _on_deleting(influence, leverage)
+        deviations = [by_row * math.sqrt(design.coverage / n_repeats)]
+        n_clusters = math.inf
+        for clusters in design.clusterings:
+            shifts, shares = delete(clusters.cells)
+            per_repeat = clusters.n_cells / design.n_repeats
+            coverage = per_repeat / clusters.n_distinct
+            shrink = (1 - 1 / per_repeat) * coverage / n_repeats
+            deviations.append(shifts * math.sqrt(shrink))
+            n_clusters = min(n_clusters, effective_size(shares, coverage))
+        repeat = design.repeat_of_segment
+        split_values = by_repeat[repeat]
+        if len(repeat) > len(by_repeat):
+            # Tukey's pseudo-values: a mean's fold scores, and defined for any fold.
+            others = np.bincount(repeat)[repeat] - 1
+            split_values = split_values + others * delete(design.segments)[0]
+        n_rows = effective_size(leverage, design.coverage)
+        return cls(design, split_values, tuple(deviations), n_rows, n_clusters)
+
+    def __sub__(self, other: "Uncertainty") -> "Uncertainty":
+        pairs = zip(self.deviations, other.deviations, strict=False)
+        return Uncertainty(
+            self.design,
+            self.split_values - other.split_values,
+            tuple(ours - theirs for ours, theirs in pairs),
+            min(self.effective_rows, other.effective_rows),
+            min(self.effective_clusters, other.effective_clusters),
+            self.n_resamples,
+        )
+
+    @property
+    def row_variance(self) -> float:
+        """The variance if the rows were independent and the model were fixed."""
+        return _squares(self.deviations[0]) if self.deviations else 0.0
+
+    @property
+    def cluster_size(self) -> float:
+        """The effective number of rows in a cluster; 1 if there are no clusters."""
+        if not self.deviations:
+            return 1.0
+        return max(1.0, self.effective_rows / self.effective_clusters)
+
+    @property
+    def shows_between_model_variance(self) -> bool:
+        """Whether each row met several models, as in repeats of whole partitions."""
+        design = self.design
+        return (
+            min(design.n_repeats, design.n_splits // design.n_repeats) > 1
+            and len(design.rows) == design.n_repeats * design.n_distinct_rows
+            and not design.has_one_row_tests
+            and bool(self.deviations)
+            and math.isinf(self.n_resamples)
+        )
+
+    @cached_property
+    def between_model_variance(self) -> float:
+        """How much the true score varies between the splits' models.
+
+        This is a variance component by the method of moments: take out what each row
+        scores on average, and see whether the residuals move together within a split.
+        It is 0 where the design does not show it.
+        """
+        if not self.shows_between_model_variance:
+            return 0.0
+        design = self.design
+        n_repeats, n_folds = design.n_repeats, design.n_splits // design.n_repeats
+        units, splits, deviations = design.rows, design.segments, self.deviations[0]
+        if design.clusterings:
+            clusters, deviations = design.clusterings[0], self.deviations[1]
+            units, splits = np.empty((2, clusters.n_cells), dtype=np.intp)
+            units[clusters.cells] = clusters.codes
+            splits[clusters.cells] = design.segments
+        residuals = deviations - np.bincount(units, deviations)[units] / n_repeats
+        by_split = _squares(np.bincount(splits, residuals).astype(float))
+        excess = by_split / (1 - 1 / n_folds) - _squares(residuals)
+        return max(0.0, excess) * n_folds / (1 - 1 / n_repeats)
+
+    def of_fixed_model(self) -> "Uncertainty":
+        """Return the uncertainty without what the splits' values add."""
+        return replace(self, split_values=self.split_values[:0])
+
+    def variance(
+        self, *, least: float = 0.0, extra: float = 0.0, least_ratio: float = 0.0
+    ) -> float:
+        """Return the larger of the splits' corrected variance and the jackknife's.
+
+        The latter is raised to ``least``, and then by ``extra``. The correction is
+        Nadeau and Bengio's (2003), with the ratio of test rows to train rows taken as
+        at least ``least_ratio``.
+        """
+        floor = max([least, *map(_squares, self.deviations)]) + extra
+        if self.design.has_one_row_tests:
+            # The correction comes to 2 here, which is too little for unstable models.
+            return 3 * floor
+        values = self.split_values[np.isfinite(self.split_values)]
+        if len(values) < 2:
+            return floor
+        correction = 1 / len(values) + max(self.design.test_to_train, least_ratio)
+        return max(floor, float(values.var(ddof=1)) * correction)
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom of the variance; 0 if it cannot be estimated."""
+        if self.effective_rows == 0 or self.effective_clusters < 1 + 1e-9:
+            return 0.0
+        splits = self.design.n_splits - 1 or (math.inf if self.deviations else 0)
+        return min(splits, max(1.0, self.effective_clusters - 1), self.n_resamples)
+
+    @property
+    def satterthwaite_df(self) -> float:
+        """Satterthwaite's (1946) degrees of freedom: few if few rows dominate."""
+        df = min(self.df, max(0.0, self.effective_rows - 1))
+        repeated = len(self.design.rows) / self.design.n_distinct_rows
+        for deviations in self.deviations if math.isinf(self.n_resamples) else ():
+            if total := _squares(deviations):
+                excess = _squares(np.square(deviations) / total) - 1 / len(deviations)
+                if excess > 0:
+                    df = min(df, max(1.0, 2 / excess / repeated))
+        return df
+
+    def describe(self, of_splits: str = "the corrected variance of the splits") -> str:
+        """Name where the variance comes from; empty for one set of plain rows."""
+        design = self.design
+        sources = [f"the variance between {each.kind}s" for each in design.clusterings]
+        if design.has_one_row_tests:
+            sources.append("a third of the rows")
+        elif design.n_splits > 1:
+            sources.insert(0, of_splits)
+        return f", with {' and '.join(sources)}" if sources else ""
+
+
+def critical_value(confidence: float, df: float) -> float:
+    """Return how many standard errors a two-sided t interval extends on each side."""
+    level = (1 + confidence) / 2
+    return float(ndtri(level) if math.isinf(df) else stdtrit(df, level))
+
+
+def _on_deleting(influence: FloatArray, leverage: FloatArray) -> FloatArray:
+    """Return how much a ratio of sums falls when each row or cluster is deleted."""
+    rest = 1 - leverage
+    return np.divide(influence, rest, out=np.zeros(len(rest)), where=rest > 1e-9)
+
+
+def _squares(values: FloatArray) -> float:
+    return float(values @ values)
