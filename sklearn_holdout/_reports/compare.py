@@ -1,13 +1,12 @@
 """Several models, ranked on the same folds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from .._bayes import BayesProblem
 from .._data import Seed
 from .._data.target import Target
-from .._inference import Estimate, Measurement, difference
+from .._inference import Estimate
 from .._metrics.baseline import measure_baseline
 from .._metrics.criteria import Criterion, Tallied
 from .arguments import Options, prepare
@@ -138,16 +137,6 @@ def compare_estimators(
     return _compare_on_data(estimators, X, y, bayes, options)
 
 
-@dataclass(frozen=True)
-class _PairedDifferences:
-    measurements: Mapping[Any, Mapping[str, Measurement]]
-    confidence: float
-
-    def __call__(self, first: Any, second: Any, metric: str) -> Estimate:
-        pair = (self.measurements[name][metric] for name in (first, second))
-        return difference(next(pair), next(pair), self.confidence)
-
-
 def _compare_on_data(
     estimators: Mapping[Any, Any], X: Any, y: Any, bayes: Any, options: Options
 ) -> Comparison:
@@ -162,17 +151,15 @@ def _compare_on_data(
     confidence = options.confidence
     return Comparison._rank(
         metric,
-        {name: each.evaluation for name, each in measured.items()},
-        _PairedDifferences(
-            {name: each.measurements for name, each in measured.items()}, confidence
-        ),
+        measured,
+        {},
         title=f"Ranked by {metric} on {setting.resampling.description}",
         baseline=measure_baseline(criterion, target, design, confidence),
         bayes_error=None if bound is None else bound.error,
         excess={
-            name: bound.excess(each.labels, setting, confidence)
+            name: bound.excess(each._outputs.labels, setting, confidence)
             for name, each in measured.items()
-            if bound is not None
+            if bound is not None and each._outputs
         },
         failures=failures,
         limit=None if bound is None else _limit(bound.error, criterion, target),

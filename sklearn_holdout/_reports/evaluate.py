@@ -135,4 +135,4 @@ def evaluate(
         raise ValueError(
             f"{name} cannot be evaluated: {first_lines(failures[name], 400)}"
         )
-    return measured[name].evaluation
+    return measured[name]

@@ -1,7 +1,7 @@
 """Comparing models on a known distribution, without data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .arguments import Options
 from .estimators import is_fitted
 from .results.comparison import Comparison, all_failed, complement
 from .results.evaluation import Evaluation
+from .results.provenance import Provenance
 
 _NEED_DATA = (
     "cv",
@@ -25,20 +26,6 @@ _NEED_DATA = (
     "params",
     "pos_label",
 )
-
-
-@dataclass(frozen=True)
-class _TrueDifferences:
-    """Differences of loss, kept as numbers: a problem may not be picklable."""
-
-    by_pair: Mapping[tuple[Any, Any], Estimate]
-
-    def __call__(self, first: Any, second: Any, metric: str) -> Estimate:
-        pair = (second, first) if metric == "accuracy" else (first, second)
-        if pair in self.by_pair:
-            return self.by_pair[pair]
-        gap = self.by_pair[pair[::-1]]
-        return replace(gap, value=-gap.value, low=-gap.high, high=-gap.low)
 
 
 def compare_on_problem(
@@ -76,17 +63,15 @@ def compare_on_problem(
         )
         for name, index in ranked.items()
     }
-    differences = {
-        (name, other): losses.difference(index, other_index)
-        for name, index in ranked.items()
-        for other, other_index in ranked.items()
-        if index <= other_index
-    }
+    differences = {}
+    for (a, first), (b, second) in combinations_with_replacement(ranked.items(), 2):
+        gap = losses.difference(first, second)
+        differences[a, b, metric] = differences[b, a, "accuracy"] = gap
     least = problem.baseline_error
     return Comparison._rank(
         metric,
         evaluations,
-        _TrueDifferences(differences),
+        differences,
         title=f"{'Asymptotic' if asymptotic else 'True'} {metric.replace('_', ' ')} on "
         f"a known problem, {state}",
         baseline=Estimate(least, least, least, confidence, "exact"),
@@ -123,8 +108,8 @@ def _evaluation(
         classes=problem.classes,
         pos_label=None,
         engine=f"known problem: {loss.method}",
-        _title=title,
-        _notes=(),
+        _about=Provenance(title),
         _greater_is_better={name: name == "accuracy" for name in metrics},
-        _record=None,
+        _outputs=None,
+        _measurements={},
     )

@@ -1,4 +1,4 @@
-"""A model's held-out responses as checked arrays, or the reason why there are none."""
+"""The engine's held-out predictions, checked against the target of a report."""
 
 from typing import Any
 
@@ -8,99 +8,71 @@ from scipy import sparse
 from .._data import FloatArray, brief_list
 from .._data.target import Target
 from .._engine import HeldOutPredictions
-from .._metrics import LABELS, PROBABILITIES
+from .._inference import Design
+from .results.outputs import ModelOutputs, Unavailable
+
+_METHODS = ("predict", "predict_proba", "decision_function")
 
 
-class Unavailable(ValueError):
-    """A model cannot supply something. The message is a clause that says why."""
+def read_outputs(
+    held_out: HeldOutPredictions,
+    target: Target,
+    design: Design,
+    weights: FloatArray | None,
+) -> ModelOutputs:
+    """Keep the responses that fit the target. A model must at least predict."""
+    results = [held_out.outcomes[split] for split in sorted(held_out.outcomes)]
+    responses, faults = {}, {}
+    for result in results:
+        if result.fit_failure:
+            raise Unavailable(result.fit_failure.message)
+        for method, failure in result.response_failures.items():
+            faults.setdefault(method, failure.message)
+        if target.kind == "multilabel":
+            for method, response in result.responses.items():
+                result.responses[method] = _by_label(response, result.classes)
+    for method in _METHODS:
+        if method in held_out.outcome(0).responses and method not in faults:
+            try:
+                responses[method] = _checked(held_out, method, target)
+            except Unavailable as reason:
+                faults[method] = str(reason)
+    if "predict" in faults:
+        raise Unavailable(faults["predict"])
+    fold_scores = {
+        name: np.array([result.inspected[name] for result in results])
+        for name in (results and "inspect" not in faults and results[0].inspected) or ()
+    }
+    return ModelOutputs(design, target, weights, responses, fold_scores, faults)
 
 
-def lacks(methods: tuple[str, ...]) -> Unavailable:
-    return Unavailable(f"the model has no {' or '.join(methods)}")
-
-
-class Responses:
-    """Arrays follow the held-out rows, and labels are positions in the classes."""
-
-    def __init__(self, held_out: HeldOutPredictions, target: Target) -> None:
-        self._held_out, self._target = held_out, target
-        self._stacks: dict[str, np.ndarray | None] = {}
-        for outcome in held_out.outcomes.values():
-            if outcome.fit_failure:
-                raise Unavailable(outcome.fit_failure.message)
-            if target.kind == "multilabel":
-                for method, response in outcome.responses.items():
-                    outcome.responses[method] = _by_label(response, outcome.classes)
-
-    def get(self, methods: tuple[str, ...]) -> np.ndarray:
-        """Return the responses of the first of ``methods`` that has them all."""
-        for method in methods:
-            if (stack := self._stack(method)) is not None:
-                return stack
-        raise self._reason(methods)
-
-    def inspected(self, name: str) -> FloatArray:
-        """Return an opaque scorer's value on each split."""
-        self._raise_failure(("inspect",))
-        outcomes = self._held_out.outcomes
-        return np.array([outcomes[split].inspected[name] for split in sorted(outcomes)])
-
-    def scores(self) -> np.ndarray | None:
-        """Return the probabilities if they were asked for, else the decision values.
-
-        Of two classes, they are for the positive one.
-        """
-        try:
-            scores = self.get((*PROBABILITIES, "decision_function"))
-        except Unavailable:
-            return None
-        if self._target.kind != "binary":
-            return scores
-        if scores.ndim == 2:
-            return scores[:, self._target.positive].copy()
-        return scores if self._target.positive else -scores
-
-    def _stack(self, method: str) -> np.ndarray | None:
-        if method not in self._stacks:
-            stack = self._held_out.stack((method,), self._target.classes)
-            if stack is not None and self._target.classes is None:
-                stack = self._as_numbers(stack, method)
-            if stack is not None and stack.dtype.kind == "f":
-                is_bad = ~np.isfinite(stack) if method in LABELS else np.isnan(stack)
-                if is_bad.any():
-                    raise Unavailable(f"{method} gave values that are not finite")
-            self._stacks[method] = stack
-        return self._stacks[method]
-
-    def _as_numbers(self, stack: np.ndarray, method: str) -> np.ndarray | None:
-        target = self._target
-        if stack.shape[1:] != target.truth.shape[1:] or stack.dtype.kind not in "biuf":
-            return None
-        if target.kind == "regression" or method not in LABELS:
-            return stack.astype(np.float64, copy=False)
-        return stack.astype(np.intp) if np.isin(stack, (0, 1)).all() else None
-
-    def _raise_failure(self, methods: tuple[str, ...]) -> None:
-        for outcome in self._held_out.outcomes.values():
-            for method in methods:
-                if failure := outcome.response_failures.get(method):
-                    raise Unavailable(failure.message)
-
-    def _reason(self, methods: tuple[str, ...]) -> Unavailable:
-        self._raise_failure(methods)
-        responses = self._held_out.outcome(0).responses
-        if not (given := [method for method in methods if method in responses]):
-            return lacks(methods)
-        if methods != LABELS:
-            return Unavailable(f"{given[0]} gave no score for each class in some fold")
-        classes = self._target.classes
+def _checked(held_out: HeldOutPredictions, method: str, target: Target) -> np.ndarray:
+    stack = held_out.stack((method,), target.classes)
+    if stack is not None and target.classes is None:
+        stack = _as_numbers(stack, method, target)
+    if stack is None and method != "predict":
+        raise Unavailable(f"{method} gave no score for each class in some fold")
+    if stack is None:
+        classes = target.classes
         wanted = (
             "a value like y's" if classes is None else f"one of {brief_list(classes)}"
         )
-        seen = dict.fromkeys(np.ravel(responses["predict"])[:1000].tolist())
-        return Unavailable(
-            f"predict must give {wanted} for each row; got {brief_list(seen)}"
-        )
+        given = np.ravel(held_out.outcome(0).responses[method])[:1000].tolist()
+        seen = brief_list(dict.fromkeys(given))
+        raise Unavailable(f"predict must give {wanted} for each row; got {seen}")
+    if stack.dtype.kind == "f":
+        is_bad = ~np.isfinite(stack) if method == "predict" else np.isnan(stack)
+        if is_bad.any():
+            raise Unavailable(f"{method} gave values that are not finite")
+    return stack
+
+
+def _as_numbers(stack: np.ndarray, method: str, target: Target) -> np.ndarray | None:
+    if stack.shape[1:] != target.truth.shape[1:] or stack.dtype.kind not in "biuf":
+        return None
+    if target.kind == "regression" or method != "predict":
+        return stack.astype(np.float64, copy=False)
+    return stack.astype(np.intp) if np.isin(stack, (0, 1)).all() else None
 
 
 def _by_label(response: Any, classes: Any) -> Any:

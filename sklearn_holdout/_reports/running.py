@@ -13,8 +13,10 @@ from .._splitters.splits import Splits
 from .arguments import Options
 from .estimators import last_step
 from .fitting import Setting, ask_fitted, make_model
-from .measuring import Measured, cannot_score, measure_model
-from .responses import Unavailable, lacks
+from .measuring import measure_model
+from .results.evaluation import Evaluation
+from .results.measuring import cannot_score
+from .results.outputs import Unavailable, lacks
 
 
 def run_models(
@@ -23,7 +25,7 @@ def run_models(
     options: Options,
     *,
     raise_errors: bool,
-) -> tuple[dict[Any, Measured], dict[Any, str]]:
+) -> tuple[dict[Any, Evaluation], dict[Any, str]]:
     """Return the models that could be measured, and why each of the others failed."""
     models, notes, measured, failures = {}, {}, {}, {}
     for name, estimator in estimators.items():
@@ -39,7 +41,7 @@ def run_models(
             held_out.engine = "refit: a nested search gets folds of the outer design"
         try:
             measured[name] = measure_model(
-                name, held_out, notes[name], setting, options
+                name, held_out, notes[name], setting, options, setting.resampling.claim
             )
         except Unavailable as reason:
             failures[name] = str(reason)

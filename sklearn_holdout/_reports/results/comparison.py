@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..._data import brief, brief_list
-from ..._inference import Estimate, confidence_set
+from ..._inference import Estimate, confidence_set, difference
 from ..._render import Page, Table
 from .evaluation import Evaluation
 from .pictures import plot_comparison
@@ -29,9 +29,7 @@ _WIDEST_HEADER = 8
 _OWN_COLUMNS = ("model", "rank", "low", "high", "excess", "tied_with_best")
 
 
-class Differences(Protocol):
-    def __call__(self, first: Any, second: Any, metric: str) -> Estimate:
-        """Return the first model's metric minus the second's, with a p-value."""
+Differences: TypeAlias = Mapping[tuple[Any, Any, str], Estimate]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,7 +74,8 @@ class Comparison(Result):
     failures: Mapping[Any, str]
     _title: str
     _tied: tuple[Any, ...]
-    _differences: Differences
+    # By two names and a metric: those that do not come from held-out predictions.
+    _known_differences: Differences
     # The ranking metric of the Bayes rule, if that follows from the Bayes error.
     _limit: Estimate | None
 
@@ -102,7 +101,11 @@ class Comparison(Result):
         )
         tied = confidence_set(
             range(len(names)),
-            lambda one, other: differences(names[one], names[other], metric).p_value,
+            lambda one, other: (
+                _difference(
+                    evaluations, differences, names[one], names[other], metric
+                ).p_value
+            ),
             first._confidence,
         )
         return cls(
@@ -163,7 +166,7 @@ class Comparison(Result):
                     f"{brief(name)}."
                 )
             self.evaluations[name]._estimate(metric)
-        return self._differences(a, b, metric)
+        return _difference(self.evaluations, self._known_differences, a, b, metric)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the ranked intervals, with the Bayes error and the baseline.
@@ -231,10 +234,12 @@ class Comparison(Result):
         notes = []
         if self.metric not in ("accuracy", "error_rate", "cost"):
             notes += positive_class_note(best.pos_label)
-        if best._record is not None:
-            notes.append(f"Each interval is for {best._subject}.")
+        if best._outputs is not None:
+            notes.append(f"Each interval is for {best._about.claim.model}.")
         for name, evaluation in self.evaluations.items():
-            notes += [f"{short_name(name)}: {note}." for note in evaluation._notes]
+            notes += [
+                f"{short_name(name)}: {note}." for note in evaluation._about.notes
+            ]
         for name, cause in self.failures.items():
             notes.append(f"{short_name(name)} failed: {first_lines(cause)}")
         return notes
@@ -260,10 +265,10 @@ class Comparison(Result):
             others = self.ranking[1:]
             whom = short_name(others[0]) if len(others) == 1 else "every other model"
             return f"{best} is better than {whom}."
-        gap = self._differences(self.best, rivals[0], self.metric)
+        gap = self.difference(self.best, rivals[0])
         if gap.p_value is None or math.isnan(gap.p_value):
             return f"{best} ranks first, but no test of a difference holds here."
-        judge = "these data" if self.evaluations[self.best]._record else "the problem"
+        judge = "these data" if self.evaluations[self.best]._outputs else "the problem"
         return (
             f"{best} ranks first, but {judge} cannot tell it from "
             f"{join_names(rivals, 'or')}."
@@ -301,6 +306,21 @@ class Comparison(Result):
             "failures": self.failures,
             "evaluations": self.evaluations,
         }
+
+
+def _difference(
+    evaluations: Mapping[Any, Evaluation],
+    known: Differences,
+    a: Any,
+    b: Any,
+    metric: str,
+) -> Estimate:
+    if (a, b, metric) in known:
+        return known[a, b, metric]
+    if gap := known.get((b, a, metric)):
+        return replace(gap, value=-gap.value, low=-gap.high, high=-gap.low)
+    first, second = (evaluations[name]._measurements[metric] for name in (a, b))
+    return difference(first, second, evaluations[a]._confidence)
 
 
 def all_failed(failures: Mapping[Any, str]) -> ValueError:

@@ -9,10 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._data import FloatArray, brief, brief_list
-from ..._inference import Estimate
+from ..._inference import Estimate, Measurement
+from ..._metrics.criteria import Criteria
 from ..._render import Page, Table
+from .measuring import measure_all
+from .outputs import ModelOutputs, Predictions
+from .per_class import ClassReport
 from .pictures import plot_evaluation
-from .record import ClassReport, Predictions, Record
+from .provenance import Provenance
 from .result import Result
 from .wording import (
     first_lines,
@@ -64,21 +68,45 @@ class Evaluation(Result):
     classes: np.ndarray | None
     pos_label: Any
     engine: str
-    _title: str
-    _notes: tuple[str, ...]
+    _about: Provenance
     _greater_is_better: Mapping[str, bool]
     # None if the model was judged on a known problem, without data.
-    _record: Record | None
+    _outputs: ModelOutputs | None
+    _measurements: Mapping[str, Measurement]
+
+    @classmethod
+    def _of(
+        cls,
+        outputs: ModelOutputs,
+        scorers: Criteria,
+        confidence: float,
+        engine: str,
+        about: Provenance,
+    ) -> "Evaluation":
+        """Compute every figure from the held-out predictions."""
+        measured, left_out = measure_all(outputs, scorers)
+        return cls(
+            {name: each.estimate(confidence) for name, each in measured.items()},
+            {name: each.fold_scores for name, each in measured.items()},
+            left_out,
+            outputs.target.classes,
+            outputs.target.pos_label,
+            engine,
+            about,
+            {name: scorers.by_name[name].greater_is_better for name in measured},
+            outputs,
+            measured,
+        )
 
     @property
     def predictions(self) -> Predictions | None:
         """The arrays ``row``, ``split``, ``y_true``, ``y_pred`` and ``y_score``."""
-        return None if self._record is None else self._record.predictions()
+        return None if self._outputs is None else self._outputs.predictions()
 
     @property
     def confusion_matrix(self) -> np.ndarray | None:
         """Rows or weights as ``[true][predicted]``, averaged over repeats."""
-        return None if self._record is None else self._record.confusion_matrix()
+        return None if self._outputs is None else self._outputs.confusion_matrix()
 
     def per_class(self) -> ClassReport:
         """Return each class's figures against the rest.
@@ -90,9 +118,9 @@ class Evaluation(Result):
             estimates, and its ``"support"``, the rows tested. It prints as a table,
             and has ``to_frame`` and ``to_dict``.
         """
-        if self._record is None or self._record.target.kind == "regression":
+        if self._outputs is None or self._outputs.target.kind == "regression":
             raise ValueError("per_class needs a classifier's predictions on data.")
-        return self._record.per_class(self._confidence)
+        return ClassReport.of(self._outputs, self._confidence)
 
     def meets(self, **thresholds: float) -> bool:
         """Tell whether the worse end of each interval clears its threshold.
@@ -136,7 +164,7 @@ class Evaluation(Result):
         matplotlib Axes
         """
         return plot_evaluation(
-            ax, kind, self._heading(), self.metrics, self.fold_scores, self._record
+            ax, kind, self._heading(), self.metrics, self.fold_scores, self._outputs
         )
 
     def _estimate(self, name: str) -> Estimate:
@@ -153,15 +181,8 @@ class Evaluation(Result):
     def _confidence(self) -> float:
         return next(iter(self.metrics.values())).confidence
 
-    @property
-    def _subject(self) -> str:
-        """Say which model the intervals are for."""
-        if self._record is None or self._record.design.n_splits == 1:
-            return "the model that was scored"
-        return "the model refitted on all rows"
-
     def _heading(self) -> str:
-        return f"{self._title}, {percent(self._confidence)} intervals"
+        return f"{self._about.title}, {percent(self._confidence)} intervals"
 
     def _fold_figures(self, name: str) -> dict[str, float]:
         scores = self.fold_scores[name]
@@ -174,7 +195,7 @@ class Evaluation(Result):
         }
 
     def _page(self) -> Page:
-        design = None if self._record is None else self._record.design
+        design = None if self._outputs is None else self._outputs.design
         has_folds = design and design.n_splits > 1 and not design.has_one_row_tests
         headers = [
             "metric",
@@ -190,7 +211,7 @@ class Evaluation(Result):
             rows.append([short_name(name), *value_and_interval(estimate, spec), *folds])
         notes = [
             *positive_class_note(self.pos_label),
-            *(f"{note[0].upper()}{note[1:]}." for note in self._notes),
+            *(f"{note[0].upper()}{note[1:]}." for note in self._about.notes),
             *(
                 f"{name} is left out: {first_lines(reason)}"
                 for name, reason in self.left_out.items()
@@ -210,7 +231,7 @@ class Evaluation(Result):
             return f"The {name} is {value}, but these data give no interval for it."
         if estimate.low == estimate.high:
             return f"The {name} is exactly {value}."
-        subject = "" if self._record is None else f" of {self._subject}"
+        subject = "" if self._outputs is None else f" of {self._about.claim.model}"
         return (
             f"With {percent(estimate.confidence)} confidence, the {name}{subject} is "
             f"between {low} and {high}."
@@ -232,8 +253,8 @@ class Evaluation(Result):
     def _contents(self) -> dict[str, Any]:
         is_small = self.classes is not None and len(self.classes) <= 1000
         return {
-            "title": self._title,
-            "interval_for": self._subject,
+            "title": self._about.title,
+            "interval_for": self._about.claim.model,
             "metrics": self.metrics,
             "fold_scores": self.fold_scores,
             "left_out": self.left_out,
@@ -241,5 +262,5 @@ class Evaluation(Result):
             "pos_label": self.pos_label,
             "confusion_matrix": self.confusion_matrix if is_small else None,
             "engine": self.engine,
-            "notes": self._notes,
+            "notes": self._about.notes,
         }

@@ -17,7 +17,7 @@ from ..._render import (
     draw_intervals,
     draw_predictions,
 )
-from .record import Record
+from .outputs import ModelOutputs
 from .wording import number_format, number_formats
 
 if TYPE_CHECKING:
@@ -65,28 +65,30 @@ def plot_evaluation(
     title: str,
     metrics: Mapping[str, Estimate],
     fold_scores: Mapping[str, FloatArray],
-    record: Record | None,
+    outputs: ModelOutputs | None,
 ) -> "Axes":
     """Draw one model's metrics, or one view of its predictions."""
     if check_choice(kind, "kind", _KINDS) == "metrics":
-        is_split = record and not (
-            record.design.n_splits == 1 or record.design.has_one_row_tests
+        is_split = outputs and not (
+            outputs.design.n_splits == 1 or outputs.design.has_one_row_tests
         )
         folds = fold_scores if is_split else dict.fromkeys(metrics, np.empty(0))
         return _plot_metrics(ax, title, metrics, folds)
     title = title.rpartition(",")[0]
-    is_regression = record is not None and record.target.kind == "regression"
-    if record is not None and kind != "predictions" and not is_regression:
-        n_classes, remedy = len(record.class_names()), "Use kind='metrics'"
+    is_regression = outputs is not None and outputs.target.kind == "regression"
+    if outputs is not None and kind != "predictions" and not is_regression:
+        n_classes, remedy = len(outputs.class_names()), "Use kind='metrics'"
         check_classes(n_classes, f"kind={kind!r}", remedy, MOST_CLASSES_DRAWN)
-    if record is not None and kind == "predictions" and is_regression:
-        return draw_predictions(ax, record.truth.ravel(), record.labels.ravel(), title)
-    if record is not None and kind == "roc" and not is_regression:
-        return draw_curves(ax, _roc_curves(record), title)
-    if record is not None and kind == "confusion_matrix" and record.target.n_classes:
-        matrix = np.asarray(record.confusion_matrix())
-        return draw_confusion(ax, matrix, record.class_names(), title)
-    found = "no predictions" if record is None else f"a {record.target.kind} target"
+    if outputs is not None and kind == "predictions" and is_regression:
+        return draw_predictions(
+            ax, outputs.truth.ravel(), outputs.labels.ravel(), title
+        )
+    if outputs is not None and kind == "roc" and not is_regression:
+        return draw_curves(ax, _roc_curves(outputs), title)
+    if outputs is not None and kind == "confusion_matrix" and outputs.target.n_classes:
+        matrix = np.asarray(outputs.confusion_matrix())
+        return draw_confusion(ax, matrix, outputs.class_names(), title)
+    found = "no predictions" if outputs is None else f"a {outputs.target.kind} target"
     raise ValueError(f"kind={kind!r} does not apply to {found}. Use kind='metrics'.")
 
 
@@ -113,19 +115,19 @@ def _plot_metrics(
     return draw_intervals(ax, rows, title, label, [], ("value and interval", ""))
 
 
-def _roc_curves(record: Record) -> list[tuple[str, FloatArray, FloatArray]]:
+def _roc_curves(outputs: ModelOutputs) -> list[tuple[str, FloatArray, FloatArray]]:
     """Average each class's curves over the folds, whose scores share no scale."""
     from sklearn.metrics import roc_curve
 
-    design, target, truth = record.design, record.target, record.truth
-    if record.scores is None:
+    design, target, truth = outputs.design, outputs.target, outputs.truth
+    if outputs.scores is None:
         raise ValueError(
             "kind='roc' needs the model's scores, and this evaluation has none. "
             "Include 'roc_auc' in scoring."
         )
     if design.has_one_row_tests and not design.is_rebalanced:
         raise ValueError(f"kind='roc' cannot be drawn: {POOLED_RANKS}.")
-    names = record.class_names()
+    names = outputs.class_names()
     weights = np.ones(len(truth)) if design.weights is None else design.weights
     segments = np.split(
         np.arange(len(truth)), np.flatnonzero(np.diff(design.segments)) + 1
@@ -134,7 +136,9 @@ def _roc_curves(record: Record) -> list[tuple[str, FloatArray, FloatArray]]:
     curves = []
     for index in [target.positive] if target.kind == "binary" else range(len(names)):
         is_positive = truth == index if truth.ndim == 1 else truth[:, index] == 1
-        scores = record.scores if record.scores.ndim == 1 else record.scores[:, index]
+        scores = (
+            outputs.scores if outputs.scores.ndim == 1 else outputs.scores[:, index]
+        )
         total, pairs = np.zeros(len(grid)), 0.0
         for at in segments:
             side = weights[at] @ is_positive[at]

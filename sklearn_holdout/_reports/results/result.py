@@ -1,7 +1,9 @@
 """What every printable result shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -33,6 +35,10 @@ class Result(ABC):
     def __post_init__(self) -> None:
         self.__setstate__(dict(vars(self)))
 
+    def __getstate__(self) -> dict[str, Any]:
+        # Pickle takes no read-only view of a mapping.
+        return _freeze(vars(self), dict)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: _freeze(value) for name, value in state.items()})
 
@@ -54,32 +60,38 @@ class Result(ABC):
         return _as_json(self._contents())
 
 
-class FrozenMapping(Mapping[Any, _Value]):
-    """A read-only mapping that, unlike ``MappingProxyType``, can be pickled."""
+@dataclass(frozen=True, repr=False, eq=False)
+class MappingResult(Result, Mapping[Any, _Value]):
+    """Base of the results that are a mapping, with a row of the table for each key."""
 
-    def __init__(self, items: Mapping[Any, _Value]) -> None:
-        self._items = {key: _freeze(value) for key, value in items.items()}
+    _entries: Mapping[Any, _Value]
 
     def __getitem__(self, key: Any) -> _Value:
-        return self._items[key]
+        return self._entries[key]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._items)
+        return iter(self._entries)
 
     def __len__(self) -> int:
-        return len(self._items)
+        return len(self._entries)
 
-    def __repr__(self) -> str:
-        return repr(self._items)
+    def _contents(self) -> dict[str, Any]:
+        return dict(self._entries)
 
 
-def _freeze(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        value = value.view()
-        value.flags.writeable = False
-    elif isinstance(value, Mapping):
-        value = FrozenMapping(value)
-    return value
+def with_intervals(estimates: Mapping[str, Estimate]) -> dict[str, float]:
+    """Return a frame's cells: each value, then the ends of its interval."""
+    return {
+        name + suffix: getattr(estimate, part)
+        for name, estimate in estimates.items()
+        for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high"))
+    }
+
+
+def _freeze(value: Any, mapping: Callable[[Any], Any] = MappingProxyType) -> Any:
+    if isinstance(value, dict | MappingProxyType):
+        return mapping({key: _freeze(item, mapping) for key, item in value.items()})
+    return np.broadcast_to(value, value.shape) if type(value) is np.ndarray else value
 
 
 def _as_json(value: Any) -> Any:

@@ -1,0 +1,67 @@
+"""Each class's figures against the rest."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..._data.limits import check_classes, why_too_many_scores
+from ..._data.target import Target
+from ..._metrics.criteria import named_criterion
+from ..._render import Page, Table, shorten
+from .outputs import COUNT_YOURSELF, ModelOutputs
+from .result import MappingResult, with_intervals
+from .wording import percent
+
+_METRICS = ("precision", "recall", "f1")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ClassReport(MappingResult[dict[str, Any]]):
+    """Maps each class to its precision, recall and F1, and its rows."""
+
+    _confidence: float
+
+    @classmethod
+    def of(cls, outputs: ModelOutputs, confidence: float) -> "ClassReport":
+        design, target, labels = outputs.design, outputs.target, outputs.labels
+        check_classes(target.n_classes, "per_class", COUNT_YOURSELF)
+        if reason := why_too_many_scores(len(labels), target.n_classes):
+            raise ValueError(f"per_class cannot be computed: {reason}.")
+        tested = np.unique(design.rows)
+        figures: dict[Any, dict[str, Any]] = {}
+        for index, label in enumerate(outputs.class_names()):
+            truth, predicted = (
+                (side[:, index] if side.ndim == 2 else side == index).astype(np.intp)
+                for side in (target.truth, labels)
+            )
+            contest = Target("binary", truth, truth, np.arange(2))
+            figures[label] = {
+                name: named_criterion(name, contest)
+                .measure(predicted, contest, design)
+                .estimate(confidence)
+                for name in _METRICS
+            }
+            figures[label]["support"] = int(truth[tested].sum())
+        return cls(figures, confidence)
+
+    def _page(self) -> Page:
+        rows = [
+            [
+                shorten(str(label), 30),
+                *(f"{figures[name]:.2f}" for name in _METRICS),
+                f"{figures['support']:,}",
+            ]
+            for label, figures in self.items()
+        ]
+        table = Table(["class", *_METRICS, "rows"], rows, "llllr")
+        title = f"Each class against the rest, {percent(self._confidence)} intervals"
+        return Page(title, [table], [])
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {"class": label}
+            | with_intervals({name: figures[name] for name in _METRICS})
+            | {"support": figures["support"]}
+            for label, figures in self.items()
+        ]
