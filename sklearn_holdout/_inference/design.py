@@ -1,7 +1,8 @@
 """How the held-out predictions depend on each other."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,17 @@ _STRETCHES = 10
 
 
 class Clusters(NamedTuple):
-    """Rows that stand or fall together. ``cells`` keep the repeats apart."""
+    """Rows whose errors may go together, and which the jackknife deletes as one.
+
+    Attributes
+    ----------
+    kind : str
+        "group", "time" or "period".
+    codes : ndarray of shape (n_predictions,)
+        Each prediction's cluster, from 0 to ``n_distinct - 1``.
+    cells : ndarray of shape (n_predictions,)
+        Its pair of cluster and repeat, from 0 to ``n_cells - 1``.
+    """
 
     kind: str
     codes: IntArray
@@ -27,65 +38,112 @@ class Clusters(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
-    """Arrays have an entry per held-out prediction, ordered by split.
+    """Which rows were held out together, in the order of the splits.
 
     A repeat is a run of splits whose predictions are pooled. A segment is a split or,
     if splits test one row, a repeat.
+
+    Attributes
+    ----------
+    rows : ndarray of shape (n_predictions,)
+        The row that each prediction is for.
+    bounds : ndarray of shape (n_splits + 1,)
+        Where each split's predictions start, and where the last ones end.
+    repeat_of_split : ndarray of shape (n_splits,)
+        Ascending from 0.
+    test_to_train : float
+        The ratio of test rows to train rows, over all splits.
+    weights : ndarray of shape (n_predictions,) or None
+        At most 1. None if they are all equal.
+    groups, times : ndarray of shape (n_predictions,) or None
+        The code of each prediction's group, and its rank in time.
+    is_rebalanced : bool
+        Whether splits that leave out a row or group all train on the same class counts.
     """
 
     rows: IntArray
     bounds: IntArray
-    repeats: IntArray
-    segments: IntArray
-    repeat_of_segment: IntArray
-    weights: FloatArray | None
-    clusterings: tuple[Clusters, ...]
-    n_distinct_rows: int
+    repeat_of_split: IntArray
     test_to_train: float
-    # Whether splits that leave out a row or group all train on the same class counts.
+    weights: FloatArray | None = None
+    groups: IntArray | None = None
+    times: IntArray | None = None
     is_rebalanced: bool = False
 
     @classmethod
     def of(
         cls,
-        folds: Splits,
+        splits: Splits,
         *,
         weights: FloatArray | None = None,
         groups: IntArray | None = None,
         times: IntArray | None = None,
         is_rebalanced: bool = False,
     ) -> "Design":
-        """Describe folds, given each row's weight, group code and rank in time."""
-        rows = folds.test_rows
-        n_distinct = int(np.count_nonzero(np.bincount(rows)))
-        repeat_of_split = _find_repeats(folds, n_distinct)
-        repeats = repeat_of_split[folds.split_of_test_row]
-        pooled = folds.has_one_row_tests
-        clusterings = []
-        if groups is not None:
-            clusterings.append(_cluster("group", groups[rows], repeats))
-        if times is not None and not 1 < folds.n_splits <= _STRETCHES:
-            ranks, distinct = factorize(times[rows])
-            stretches = ranks * _STRETCHES // len(distinct)
-            clusterings.append(_cluster("period", stretches, repeats))
-        elif times is not None:
-            clusterings.append(_cluster("time", times[rows], repeats))
-        if weights is not None:
-            weights = weights[rows]
-            # Dividing keeps the squares of huge or tiny weights in range.
-            weights = weights / weights.max() if np.ptp(weights) else None
+        """Describe splits, given each row's weight, group code and rank in time."""
+        rows = splits.test_rows
         return cls(
             rows,
-            folds.bounds,
-            repeats,
-            repeats if pooled else folds.split_of_test_row,
-            np.unique(repeat_of_split) if pooled else repeat_of_split,
-            weights,
-            tuple(each for each in clusterings if each.n_distinct < n_distinct),
-            n_distinct,
-            len(rows) / max(1, int(folds.train_sizes.sum())),
+            splits.bounds,
+            _find_repeats(splits),
+            len(rows) / max(1, int(splits.train_sizes.sum())),
+            _relative(_at(weights, rows)),
+            _at(groups, rows),
+            _at(times, rows),
             is_rebalanced,
         )
+
+    def take(self, predictions: IntArray) -> "Design":
+        """Keep the predictions at these ascending positions, and their splits."""
+        bounds = predictions.searchsorted(self.bounds)
+        is_kept = np.diff(bounds) > 0
+        return replace(
+            self,
+            rows=self.rows[predictions],
+            bounds=np.append(bounds[:-1][is_kept], len(predictions)),
+            repeat_of_split=factorize(self.repeat_of_split[is_kept]).codes,
+            weights=_relative(_at(self.weights, predictions)),
+            groups=_at(self.groups, predictions),
+            times=_at(self.times, predictions),
+        )
+
+    @cached_property
+    def splits(self) -> IntArray:
+        """Each prediction's split."""
+        return np.arange(self.n_splits).repeat(np.diff(self.bounds))
+
+    @cached_property
+    def repeats(self) -> IntArray:
+        """Each prediction's repeat."""
+        return self.repeat_of_split.repeat(np.diff(self.bounds))
+
+    @property
+    def segments(self) -> IntArray:
+        """Each prediction's segment."""
+        return self.repeats if self.has_one_row_tests else self.splits
+
+    @cached_property
+    def repeat_of_segment(self) -> IntArray:
+        repeats = self.repeat_of_split
+        return np.unique(repeats) if self.has_one_row_tests else repeats
+
+    @cached_property
+    def n_distinct_rows(self) -> int:
+        return _count_distinct(self.rows)
+
+    @cached_property
+    def clusterings(self) -> tuple[Clusters, ...]:
+        """The groups, then the times, unless each row has one of its own."""
+        found = []
+        if self.groups is not None:
+            found.append(_cluster("group", self.groups, self.repeats))
+        if self.times is not None and not 1 < self.n_splits <= _STRETCHES:
+            ranks, distinct = factorize(self.times)
+            stretches = ranks * _STRETCHES // len(distinct)
+            found.append(_cluster("period", stretches, self.repeats))
+        elif self.times is not None:
+            found.append(_cluster("time", self.times, self.repeats))
+        return tuple(each for each in found if each.n_distinct < self.n_distinct_rows)
 
     @property
     def n_splits(self) -> int:
@@ -93,7 +151,7 @@ class Design:
 
     @property
     def n_repeats(self) -> int:
-        return int(self.repeat_of_segment[-1]) + 1
+        return int(self.repeat_of_split[-1]) + 1
 
     @property
     def has_one_row_tests(self) -> bool:
@@ -124,20 +182,34 @@ class Design:
         return by_repeat if len(by_repeat) == 1 else by_repeat[self.repeats]
 
 
-def _find_repeats(folds: Splits, n_distinct: int) -> IntArray:
+def _at(column: Any, positions: IntArray) -> Any:
+    return None if column is None else column[positions]
+
+
+def _relative(weights: FloatArray | None) -> FloatArray | None:
+    """Divide by the largest, which keeps the squares of any weights in range."""
+    return None if weights is None or not np.ptp(weights) else weights / weights.max()
+
+
+def _count_distinct(rows: IntArray) -> int:
+    return int(np.count_nonzero(np.bincount(rows)))
+
+
+def _find_repeats(splits: Splits) -> IntArray:
     """Return each split's repeat, whichever splitter made them."""
-    rows, starts = folds.test_rows, folds.bounds[:-1]
+    rows, starts = splits.test_rows, splits.bounds[:-1]
+    n_distinct = _count_distinct(rows)
     if len(rows) == n_distinct:
-        return np.zeros(folds.n_splits, dtype=np.intp)
+        return np.zeros(splits.n_splits, dtype=np.intp)
     rounds = np.arange(0, len(rows), n_distinct)
     if np.isin(rounds, starts).all() and all(
-        np.count_nonzero(np.bincount(rows[first : first + n_distinct])) == n_distinct
+        _count_distinct(rows[first : first + n_distinct]) == n_distinct
         for first in rounds
     ):
         return starts // n_distinct
-    if len(rows) < _LEAST_ROWS_TO_SCORE * folds.n_splits:
-        return np.zeros(folds.n_splits, dtype=np.intp)
-    return np.arange(folds.n_splits)
+    if len(rows) < _LEAST_ROWS_TO_SCORE * splits.n_splits:
+        return np.zeros(splits.n_splits, dtype=np.intp)
+    return np.arange(splits.n_splits)
 
 
 def _cluster(kind: str, labels: IntArray, repeats: IntArray) -> Clusters:

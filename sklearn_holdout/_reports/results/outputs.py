@@ -106,7 +106,7 @@ class ModelOutputs:
         design, classes, scores = self.design, self.target.classes, self.scores
         arrays = [
             design.rows,
-            np.repeat(np.arange(design.n_splits), np.diff(design.bounds)),
+            design.splits,
             self.truth if classes is None else classes[self.truth],
             self.labels if classes is None else classes[self.labels],
             np.full(len(design.rows), np.nan) if scores is None else scores,
