@@ -4,6 +4,7 @@ from .arrays import BoolArray, FloatArray, IntArray
 from .costs import cost_matrix
 from .durations import NANOSECONDS, Duration
 from .factorize import Labels, factorize, hash_weights
+from .indices import check_indices
 from .labels import encode_labels
 from .messages import brief, brief_list
 from .rows import as_array, as_column, check_length, count_rows, take_rows
@@ -41,6 +42,7 @@ __all__ = [
     "check_choice",
     "check_count",
     "check_flag",
+    "check_indices",
     "check_length",
     "check_share",
     "check_size",

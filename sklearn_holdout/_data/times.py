@@ -41,18 +41,8 @@ def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
     """Take times from ``times``, else from ``groups``, else from a date index."""
     if times is not None:
         return encode_times(times, "times", n_rows)
-    if groups is not None:
-        hint = (
-            "A time splitter reads groups as dates. Pass other times as times=, which "
-            "scikit-learn's functions take in params= once metadata routing is on."
-        )
-        try:
-            found = encode_times(groups, "groups", n_rows)
-        except ValueError as error:
-            raise ValueError(f"{error} {hint}") from None
-        if found.values.dtype.kind != "M":
-            raise ValueError(f"groups holds {brief(found.values[0])}, no date. {hint}")
-        return found
+    if groups is not None and (dates := _dates_in_groups(groups, n_rows)) is not None:
+        return dates
     if not hasattr(X, "index") or library_of(X) != "pandas":
         return None
     levels = getattr(X.index, "levels", [X.index])
@@ -67,6 +57,24 @@ def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
         return None
     index = X.index.get_level_values(dated[0]) if dated else X.index
     return encode_times(index, "The index of X", n_rows)
+
+
+def _dates_in_groups(groups: Any, n_rows: int) -> Labels | None:
+    """Read groups as dates. One other value is a placeholder, as LightGBM passes."""
+    try:
+        found = encode_times(groups, "groups", n_rows)
+        if found.values.dtype.kind == "M":
+            return found
+        fault = f"groups holds {brief(found.values[0])}, no date."
+    except ValueError as error:
+        fault = str(error)
+    if len(find_distinct(groups, "groups", n_rows).values) == 1:
+        return None
+    raise ValueError(
+        f"{fault} A time splitter reads groups as dates. To test new groups at later "
+        "times, set new_groups=True. Pass other times as times=, which scikit-learn's "
+        "functions take in params= once metadata routing is on."
+    )
 
 
 def _holds_dates(index: Any) -> bool:

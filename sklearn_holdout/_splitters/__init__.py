@@ -6,7 +6,7 @@ from .defaults import default_splitter as default_splitter
 from .functions import train_test_split, train_val_test_split
 from .holdout import GroupHoldout, Holdout, StratifiedGroupHoldout, StratifiedHoldout
 from .kfold import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
-from .leave_one_out import LeaveOneOut
+from .leave_one_out import LeaveOneGroupOut, LeaveOneOut
 from .time_series import TimeSeriesSplit
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "GroupKFold",
     "Holdout",
     "KFold",
+    "LeaveOneGroupOut",
     "LeaveOneOut",
     "StratifiedGroupHoldout",
     "StratifiedGroupKFold",

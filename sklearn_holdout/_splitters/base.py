@@ -3,6 +3,7 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from sklearn.model_selection import BaseCrossValidator
@@ -14,20 +15,20 @@ from .._data import (
     as_random_state,
     check_count,
     check_flag,
+    check_indices,
     check_length,
     count_rows,
     encode_labels,
     encode_strata,
 )
 from .rows import Split, Stream
+from .traits import SplitterTraits
 
 _MOST_REPEATS = 10_000_000
 
 
 class RandomSplitter(BaseCrossValidator):
     """Reads the data; a subclass says how to divide it."""
-
-    uses_groups: ClassVar[bool] = False
 
     def __init__(self, n_repeats: int, shuffle: bool, random_state: Seed) -> None:
         self.n_repeats = check_count(n_repeats, "n_repeats")
@@ -43,6 +44,11 @@ class RandomSplitter(BaseCrossValidator):
                 f"n_repeats={n_repeats} with shuffle=False would repeat the same "
                 "splits. Set shuffle=True, or n_repeats=1."
             )
+
+    @property
+    def traits(self) -> SplitterTraits:
+        """What this splitter reads and guarantees."""
+        return SplitterTraits()
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yield the train and test rows of each split.
@@ -61,25 +67,21 @@ class RandomSplitter(BaseCrossValidator):
         train, test : ndarray of int
             Positions of rows.
         """
-        return self._split(count_matching_rows(X, y), None, groups)
+        return self._split(X, y, None, groups)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of splits, which does not depend on the arguments."""
         return self.n_repeats * self._splits_per_repeat()
 
     def _split(
-        self, n_rows: int, strata: Strata | None, groups: Any
+        self, X: Any, y: Any, strata: Strata | None, groups: Any
     ) -> Iterator[Split]:
-        if not self.uses_groups:
+        n_rows = count_matching_rows(X, y)
+        if self.traits.keeps_groups:
+            groups = read_groups(self, X, y, groups)
+        else:
             warn_of_ignored_groups(self, groups)
             groups = None
-        elif groups is None:
-            raise ValueError(
-                f"{type(self).__name__} needs groups; got None. Pass groups=, or "
-                "params={'groups': ...} if metadata routing is on."
-            )
-        else:
-            groups = encode_labels(groups, "groups", n_rows)
         rng = as_random_state(self.random_state) if self.shuffle else None
         return self._draw(n_rows, strata, groups, [rng] * self.n_repeats)
 
@@ -105,13 +107,24 @@ class Grouped(RandomSplitter):
     """Makes a splitter keep groups whole."""
 
     __metadata_request__split: ClassVar = {"groups": True}
-    uses_groups = True
+
+    @property
+    def traits(self) -> SplitterTraits:
+        """What this splitter reads and guarantees."""
+        traits = super().traits
+        return replace(traits, reads=traits.reads | {"groups"}, keeps_groups=True)
 
 
 class Stratified(RandomSplitter):
     """Makes a splitter balance ``y``, or other strata."""
 
     __metadata_request__split: ClassVar = {"strata": True}
+
+    @property
+    def traits(self) -> SplitterTraits:
+        """What this splitter reads and guarantees."""
+        traits = super().traits
+        return replace(traits, reads=traits.reads | {"strata"})
 
     def split(
         self, X: Any, y: Any = None, groups: Any = None, *, strata: Any = None
@@ -145,7 +158,7 @@ class Stratified(RandomSplitter):
                 f"{type(self).__name__} needs something to balance; got y=None. Pass "
                 "y or strata=."
             )
-        return self._split(n_rows, encoded, groups)
+        return self._split(X, y, encoded, groups)
 
     def get_n_splits(
         self, X: Any = None, y: Any = None, groups: Any = None, *, strata: Any = None
@@ -162,6 +175,18 @@ def count_matching_rows(X: Any, y: Any) -> int:
     if y is not None:
         check_length(y, "y", n_rows)
     return n_rows
+
+
+def read_groups(splitter: BaseCrossValidator, X: Any, y: Any, groups: Any) -> Labels:
+    """Encode the groups of a splitter that cannot do without them."""
+    if groups is None:
+        raise ValueError(
+            f"{type(splitter).__name__} needs groups; got None. Pass groups=, or "
+            "params={'groups': ...} if metadata routing is on."
+        )
+    check_indices({"X": X, "y": y, "groups": groups})
+    n_rows = None if X is None and y is None else count_matching_rows(X, y)
+    return encode_labels(groups, "groups", n_rows)
 
 
 def warn_of_ignored_groups(splitter: BaseCrossValidator, groups: Any) -> None:

@@ -17,9 +17,9 @@ def default_splitter(
     shuffle: bool | None = None,
     random_state: Seed = None,
 ) -> BaseCrossValidator:
-    """Return the k-fold splitter for such data; forward folds take no other option."""
+    """Return the k-fold splitter for such data; forward folds are never shuffled."""
     if timed:
-        return TimeSeriesSplit(n_splits)
+        return TimeSeriesSplit(n_splits, new_groups=grouped)
     plain, by_group = (
         (StratifiedKFold, StratifiedGroupKFold) if stratify else (KFold, GroupKFold)
     )

@@ -11,6 +11,7 @@ from .._data import (
     as_random_state,
     brief,
     check_flag,
+    check_indices,
     check_length,
     check_span,
     count_part_rows,
@@ -146,6 +147,8 @@ def _split(
     for position, array in enumerate(arrays[1:], start=2):
         if array is not None:
             check_length(array, f"Array {position}", n_rows)
+    indexed = next((array for array in arrays if hasattr(array, "iloc")), None)
+    check_indices({"X": indexed, "groups": groups, "times": times})
     shuffle = check_flag(shuffle, "shuffle")
     if times is None:
         (parts,) = draw_holdouts(

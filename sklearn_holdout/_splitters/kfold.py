@@ -146,3 +146,16 @@ class StratifiedGroupKFold(Stratified, Grouped, _BaseKFold):
     >>> [test.tolist() for train, test in StratifiedGroupKFold(2).split(y, y, groups)]
     [[0, 1, 4, 5], [2, 3, 6, 7]]
     """
+
+    def __init__(
+        self,
+        n_splits: int = 5,
+        shuffle: bool | None = None,
+        random_state: Seed = None,
+        *,
+        n_repeats: int = 1,
+    ) -> None:
+        # Alone among scikit-learn's splitters, this one takes its options by position.
+        super().__init__(
+            n_splits, n_repeats=n_repeats, shuffle=shuffle, random_state=random_state
+        )

@@ -1,75 +1,108 @@
-"""Finding what a split lets through from test to train, in linear time."""
+"""The rules by which a split lets its test rows inform train."""
 
-import inspect
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from sklearn import model_selection
 
 from .._data import (
     IntArray,
     Labels,
-    brief,
+    check_indices,
     count_rows,
     encode_labels,
     encode_times,
     find_times,
 )
-from . import LeaveOneOut, RandomSplitter, TimeSeriesSplit
+from .splits import Splits
+from .splits import as_positions as as_positions
+from .traits import split_keywords as split_keywords
+from .traits import traits_of
 
-# The split methods that warn when they are given groups.
-_IGNORING_GROUPS = {
-    splitter.split
-    for splitter in (
-        LeaveOneOut,
-        model_selection.KFold,
-        model_selection.LeaveOneOut,
-        model_selection.LeavePOut,
-        model_selection.PredefinedSplit,
-        model_selection.RepeatedKFold,
-        model_selection.RepeatedStratifiedKFold,
-        model_selection.ShuffleSplit,
-        model_selection.StratifiedKFold,
-        model_selection.StratifiedShuffleSplit,
-        model_selection.TimeSeriesSplit,
-    )
-}
+LeakKind: TypeAlias = Literal["rows", "groups", "future"]
 
 
-def split_keywords(cv: Any, groups: Any = None, times: Any = None) -> dict[str, Any]:
-    """Return those of ``groups`` and ``times`` that ``cv.split`` has a use for."""
-    if groups is None and times is None:
-        return {}
-    parameters = inspect.signature(cv.split).parameters
-    keywords = {"times": times} if times is not None and "times" in parameters else {}
-    if isinstance(cv, RandomSplitter):
-        uses_groups = cv.uses_groups
-    elif isinstance(cv, TimeSeriesSplit):
-        uses_groups = times is None
-    else:
-        uses_groups = getattr(type(cv), "split", None) not in _IGNORING_GROUPS and any(
-            name == "groups" or parameter.kind is parameter.VAR_KEYWORD
-            for name, parameter in parameters.items()
-        )
-    if groups is not None and uses_groups:
-        keywords["groups"] = groups
-    return keywords
+class Leak(NamedTuple):
+    """One kind of leak, over all splits.
+
+    Attributes
+    ----------
+    splits : ndarray of shape (n_leaking_splits,)
+        The splits that have it, ascending.
+    culprits : ndarray of shape (n_culprits,)
+        In the first of those: the rows on both sides, the codes of the groups on both
+        sides, or the train rows that do not precede every test row.
+    """
+
+    splits: IntArray
+    culprits: IntArray
 
 
-def as_positions(side: Any, n_rows: int) -> IntArray:
-    """Check one side of a split that the user made."""
-    rows = np.asarray(side)
-    if rows.dtype == bool and rows.shape == (n_rows,):
-        return rows.nonzero()[0]
-    if rows.ndim == 1 and (
-        not len(rows)
-        or (rows.dtype.kind in "iu" and -n_rows <= rows.min() and rows.max() < n_rows)
-    ):
-        return rows.astype(np.intp, copy=False)
-    raise ValueError(
-        f"cv must yield positions of rows, from 0 to {n_rows - 1:,}; got {brief(side)}."
-        " Index labels are not positions."
-    )
+def find_leaks(
+    splits: Splits, groups: Labels | None = None, times: Labels | None = None
+) -> dict[LeakKind, Leak]:
+    """Return the leaks that occur, in the order rows, groups, future.
+
+    Each split costs a pass over its rows, and all of leave-one-out a single pass.
+    """
+    if splits.is_leave_one_out:
+        return _leaks_of_leave_one_out(splits, groups, times)
+    leaking: dict[LeakKind, list[int]] = {"rows": [], "groups": [], "future": []}
+    culprits: dict[LeakKind, IntArray] = {}
+    for split in range(splits.n_splits):
+        for kind, found in _leaks_of_split(splits, split, groups, times).items():
+            leaking[kind].append(split)
+            culprits.setdefault(kind, found)
+    return {k: Leak(np.array(at), culprits[k]) for k, at in leaking.items() if at}
+
+
+def read_groups_and_times(
+    cv: Any, X: Any, groups: Any, times: Any
+) -> tuple[Labels | None, Labels | None]:
+    """Encode what the splits must keep apart, finding times where ``cv`` would."""
+    check_indices({"X": X, "groups": groups, "times": times})
+    n_rows, traits = count_rows(X), traits_of(cv)
+    if times is not None:
+        times = encode_times(times, "times", n_rows)
+    elif traits.takes_dates_as_groups:
+        times, groups = find_times(X, groups, None, n_rows), None
+    elif traits.goes_forward:
+        times = find_times(X, None, None, n_rows)
+    groups = None if groups is None else encode_labels(groups, "groups", n_rows)
+    if groups is not None and traits.takes_dates_as_groups and len(groups.values) == 1:
+        groups = None
+    return groups, times
+
+
+def _leaks_of_split(
+    splits: Splits, split: int, groups: Labels | None, times: Labels | None
+) -> dict[LeakKind, IntArray]:
+    train, test = splits.train(split), splits.test(split)
+    found: dict[LeakKind, IntArray] = {}
+    if groups is not None:
+        found["groups"] = shared_groups(train, test, groups.codes)
+    if times is not None:
+        found["future"] = future_rows(train, test, times.codes)
+    # A row on both sides would have shown as each of the other leaks.
+    if all(map(len, found.values())):
+        found["rows"] = shared_rows(train, test, splits.n_rows)
+    return {kind: culprits for kind, culprits in found.items() if len(culprits)}
+
+
+def _leaks_of_leave_one_out(
+    splits: Splits, groups: Labels | None, times: Labels | None
+) -> dict[LeakKind, Leak]:
+    """A row leaks if another shares its group, or if another is no earlier."""
+    leaking: dict[LeakKind, IntArray] = {}
+    if groups is not None:
+        leaking["groups"] = np.flatnonzero(np.bincount(groups.codes)[groups.codes] > 1)
+    if times is not None:
+        no_earlier = np.bincount(times.codes)[::-1].cumsum()[::-1]
+        leaking["future"] = np.flatnonzero(no_earlier[times.codes] > 1)
+    return {
+        kind: Leak(at, _leaks_of_split(splits, at[0], groups, times)[kind])
+        for kind, at in leaking.items()
+        if len(at)
+    }
 
 
 def shared_rows(train: IntArray, test: IntArray, n_rows: int) -> IntArray:
@@ -91,18 +124,3 @@ def future_rows(train: IntArray, test: IntArray, ranks: IntArray) -> IntArray:
     ``ranks`` are the codes from ``encode_times``. A time on both sides counts.
     """
     return train[ranks[train] >= ranks[test].min(initial=len(ranks))]
-
-
-def read_groups_and_times(
-    cv: Any, X: Any, groups: Any, times: Any
-) -> tuple[Labels | None, Labels | None]:
-    """Return what the splits must keep apart, finding times where ``cv`` would."""
-    n_rows = count_rows(X)
-    if times is not None:
-        times = encode_times(times, "times", n_rows)
-    elif isinstance(cv, TimeSeriesSplit):
-        times, groups = find_times(X, groups, None, n_rows), None
-    elif isinstance(cv, model_selection.TimeSeriesSplit):
-        times = find_times(X, None, None, n_rows)
-    groups = None if groups is None else encode_labels(groups, "groups", n_rows)
-    return groups, times

@@ -1,28 +1,44 @@
-"""Splits drawn once, so that every model gets the same ones."""
+"""Reading ``cv``, and drawing its splits once so that every model gets the same."""
 
+import inspect
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import model_selection
 
-from .._data import IntArray, count_rows
-from .leave_one_out import LeaveOneOut
-from .time_series import TimeSeriesSplit
+from .._data import IntArray, brief, check_count, count_rows
+from .defaults import default_splitter
+from .traits import traits_of
 
+_DEFAULT_FOLDS = 5
 # Later train sets are stored by what they lack, which costs a pass and saves n² memory.
 _SPLITS_KEPT_WHOLE = 32
 
 
 class _AllBut(NamedTuple):
+    """A train set that holds every row but these, in ascending order."""
+
     rows: IntArray
 
 
 class Splits:
-    """Split ``i`` tests ``test_rows[bounds[i]:bounds[i + 1]]``.
+    """The train and test rows of every split, as checked positions.
 
-    ``trains`` is None for leave-one-out, where split ``i`` tests row ``i``.
+    Attributes
+    ----------
+    n_rows : int
+        The number of rows in the data.
+    test_rows : ndarray of shape (n_predictions,)
+        The test rows of split 0, then those of split 1, and so on.
+    bounds : ndarray of shape (n_splits + 1,)
+        Split ``i`` tests ``test_rows[bounds[i]:bounds[i + 1]]``.
+
+    Notes
+    -----
+    ``trains`` holds each split's train rows. It is None for leave-one-out, where split
+    ``i`` tests row ``i``.
     """
 
     def __init__(
@@ -48,7 +64,7 @@ class Splits:
         trains: list[IntArray | _AllBut] = []
         each_in_turn = True
         for split, (train, test) in enumerate(splits):
-            train, test = _as_positions(train, n_rows), _as_positions(test, n_rows)
+            train, test = as_positions(train, n_rows), as_positions(test, n_rows)
             each_in_turn &= len(test) == 1 and test[0] == split
             if each_in_turn or split >= _SPLITS_KEPT_WHOLE:
                 train = _compress(train, n_rows)
@@ -117,23 +133,59 @@ class Splits:
         others = _others(rows, self.n_rows)
         return others if len(others) + len(rows) == self.n_rows else None
 
+    def subset(self, splits: Iterable[int]) -> "Splits":
+        """Return these splits, at least one, numbered from 0 in the order given."""
+        splits = list(splits)
+        tests = [self.test(split) for split in splits]
+        trains = [self._stored_train(split) for split in splits]
+        bounds = np.cumsum([0, *map(len, tests)])
+        return Splits(self.n_rows, np.concatenate(tests), bounds, trains)
+
     def _stored_train(self, split: int) -> IntArray | _AllBut:
         return (
             _AllBut(self.test(split)) if self._trains is None else self._trains[split]
         )
 
 
+def is_fold_count(cv: Any) -> bool:
+    """Tell whether ``cv`` leaves the choice of splitter to us."""
+    return cv is None or isinstance(cv, Integral)
+
+
+def read_cv(cv: Any, **design: Any) -> Any:
+    """Return a splitter or an iterable of splits as it is, and make one of a number.
+
+    ``design`` holds the keywords of ``default_splitter``.
+    """
+    if is_fold_count(cv):
+        n_splits = _DEFAULT_FOLDS if cv is None else check_count(cv, "cv", least=2)
+        return default_splitter(n_splits, **design)
+    if isinstance(cv, str | type) or not (hasattr(cv, "split") or np.iterable(cv)):
+        raise TypeError(
+            "cv must be None, a number of folds, a splitter or an iterable of (train, "
+            f"test); got {brief(cv)}. Try KFold(5) or, for one holdout, Holdout(0.25)."
+        )
+    return cv
+
+
 def is_plain_leave_one_out(cv: Any) -> bool:
     """Tell whether the splits are known without listing them."""
-    return type(cv) is model_selection.LeaveOneOut or (
-        type(cv) is LeaveOneOut and cv.rebalance is False
-    )
+    return traits_of(cv).is_plain_leave_one_out
+
+
+def count_splits(cv: Any, X: Any, y: Any, keywords: Mapping[str, Any]) -> int:
+    """Return the number of splits without drawing them; 0 if that is not known."""
+    if not traits_of(cv).is_countable:
+        return 0
+    taken = keywords.keys() & inspect.signature(cv.get_n_splits).parameters
+    others = {name: keywords[name] for name in taken - {"groups"}}
+    return cv.get_n_splits(X, y, keywords.get("groups"), **others)
 
 
 def draw_splits(cv: Any, X: Any, y: Any, **split_params: Any) -> Splits:
-    """Draw the splits of anything that has a ``split`` method."""
+    """Draw the splits of a splitter, or of an iterable of (train, test)."""
     n_rows = count_rows(X)
-    splits = cv.split(X, y, **split_params)
+    splits = cv.split(X, y, **split_params) if hasattr(cv, "split") else cv
     if is_plain_leave_one_out(cv):
         # Listing the rest takes n² time; the first brings the splitter's own checks.
         next(iter(splits))
@@ -141,13 +193,22 @@ def draw_splits(cv: Any, X: Any, y: Any, **split_params: Any) -> Splits:
     return Splits.from_splits(splits, n_rows)
 
 
-def _as_positions(rows: Any, n_rows: int) -> IntArray:
-    rows = np.asarray(rows)
-    if rows.size == 0:
+def as_positions(side: Any, n_rows: int) -> IntArray:
+    """Return one side of a split, a mask or positions, as positions from 0 up."""
+    rows = np.asarray(side)
+    if rows.dtype == bool and rows.shape == (n_rows,):
+        return rows.nonzero()[0]
+    if rows.shape == (0,):
         return np.empty(0, dtype=np.intp)
-    if rows.dtype.kind == "i" and rows.min() >= 0 and rows.max() < n_rows:
-        return rows
-    return np.arange(n_rows)[rows]
+    if rows.ndim == 1 and rows.dtype.kind in "iu":
+        lowest = int(rows.min())
+        if -n_rows <= lowest and rows.max() < n_rows:
+            rows = rows.astype(np.intp, copy=False)
+            return rows % n_rows if lowest < 0 else rows
+    raise ValueError(
+        f"cv must yield positions of rows, from 0 to {n_rows - 1:,}; got {brief(side)}."
+        " Index labels are not positions."
+    )
 
 
 def _others(rows: IntArray, n_rows: int) -> IntArray:
@@ -160,21 +221,3 @@ def _compress(train: IntArray, n_rows: int) -> IntArray | _AllBut:
     if 2 * len(train) >= n_rows and np.all(train[1:] > train[:-1]):
         return _AllBut(_others(train, n_rows))
     return train
-
-
-# Others need not be able to count their splits in advance.
-_COUNTABLE = (
-    model_selection.BaseCrossValidator,
-    model_selection.BaseShuffleSplit,
-    model_selection.RepeatedKFold,
-    model_selection.RepeatedStratifiedKFold,
-)
-
-
-def count_splits(cv: Any, X: Any, y: Any, keywords: Mapping[str, Any]) -> int:
-    """Return the number of splits without drawing them; 0 if that is not known."""
-    if isinstance(cv, TimeSeriesSplit):
-        return cv.get_n_splits(X, y, **keywords)
-    if isinstance(cv, _COUNTABLE):
-        return cv.get_n_splits(X, y, keywords.get("groups"))
-    return 0

@@ -5,10 +5,19 @@ from typing import Any, ClassVar
 
 from sklearn.model_selection import BaseCrossValidator
 
-from .._data import brief, check_count, check_span, find_times
-from .base import count_matching_rows
+from .._data import (
+    brief,
+    check_count,
+    check_flag,
+    check_indices,
+    check_span,
+    find_times,
+)
+from .base import count_matching_rows, read_groups
+from .new_groups import keep_groups_apart
 from .rows import Split
 from .timeline import Span, Timeline
+from .traits import SplitterTraits
 
 
 class TimeSeriesSplit(BaseCrossValidator):
@@ -31,6 +40,9 @@ class TimeSeriesSplit(BaseCrossValidator):
         The length of a window. By default, the distinct times over ``n_splits + 1``.
     gap : int, float or duration, default=0
         How much is left out between train and test.
+    new_groups : bool, default=False
+        Whether each window tests only groups that have no row in its train set. Groups
+        that recur, as in a panel, take turns to leave train and be tested.
 
     Examples
     --------
@@ -50,12 +62,24 @@ class TimeSeriesSplit(BaseCrossValidator):
         max_train_size: Any = None,
         test_size: Any = None,
         gap: Any = 0,
+        new_groups: bool = False,
     ) -> None:
         self.n_splits = check_count(n_splits, "n_splits")
         self.max_train_size = max_train_size
         self.test_size = test_size
         self.gap = gap
+        self.new_groups = check_flag(new_groups, "new_groups")
         self._spans()
+
+    @property
+    def traits(self) -> SplitterTraits:
+        """What this splitter reads and guarantees."""
+        return SplitterTraits(
+            reads=frozenset({"times", "groups"} if self.new_groups else {"times"}),
+            keeps_groups=self.new_groups,
+            goes_forward=True,
+            takes_dates_as_groups=not self.new_groups,
+        )
 
     def split(
         self, X: Any, y: Any = None, groups: Any = None, *, times: Any = None
@@ -71,8 +95,9 @@ class TimeSeriesSplit(BaseCrossValidator):
         y : array-like of shape (n_samples,), default=None
             Ignored.
         groups : array-like of shape (n_samples,), default=None
-            Dates, read if ``times`` is None. With metadata routing off, this is the
-            only argument that scikit-learn's functions pass on.
+            With ``new_groups``, each row's group. Otherwise dates, read if ``times`` is
+            None: with metadata routing off, scikit-learn's functions pass on nothing
+            else. Any other value is ignored if every row has it.
         times : array-like of shape (n_samples,), default=None
             Each row's time: dates, ISO 8601 text or numbers.
 
@@ -82,8 +107,12 @@ class TimeSeriesSplit(BaseCrossValidator):
             Positions of rows.
         """
         n_rows = count_matching_rows(X, y)
-        timeline = Timeline(find_times(X, groups, times, n_rows), n_rows)
-        return iter(self._splits(timeline))
+        check_indices({"X": X, "y": y, "groups": groups, "times": times})
+        dates = None if self.new_groups else groups
+        splits = self._splits(Timeline(find_times(X, dates, times, n_rows), n_rows))
+        if self.new_groups:
+            splits = list(keep_groups_apart(splits, read_groups(self, X, y, groups)))
+        return iter(splits)
 
     def get_n_splits(
         self, X: Any = None, y: Any = None, groups: Any = None, *, times: Any = None

@@ -19,14 +19,14 @@ from sklearn_holdout._splitters.splits import Splits, draw_splits
 )
 def test_stored_splits_are_the_splitters_own(cv):
     X, y = np.zeros((40, 1)), np.arange(40) % 2
-    folds = draw_splits(cv, X, y)
+    drawn = draw_splits(cv, X, y)
     splits = list(cv.split(X, y))
-    assert folds.n_splits == len(splits)
+    assert drawn.n_splits == len(splits)
     for split, (train, test) in enumerate(splits):
-        assert folds.train(split).tolist() == train.tolist()
-        assert folds.test(split).tolist() == test.tolist()
-        assert folds.train_sizes[split] == len(train)
-        assert sorted([*train, *folds.left_out(split)]) == list(range(40))
+        assert drawn.train(split).tolist() == train.tolist()
+        assert drawn.test(split).tolist() == test.tolist()
+        assert drawn.train_sizes[split] == len(train)
+        assert sorted([*train, *drawn.left_out(split)]) == list(range(40))
 
 
 def test_leave_one_out_is_known_however_it_is_spelt():
@@ -41,6 +41,22 @@ def test_leave_one_out_of_a_million_rows_lists_no_splits():
 
 def test_masks_and_negative_and_repeated_rows_are_read_as_numpy_reads_them():
     mask = np.array([True, False, True])
-    folds = Splits.from_splits([(mask, ~mask), ([0, 0], [-1])], 3)
-    assert [folds.train(0).tolist(), folds.test(1).tolist()] == [[0, 2], [2]]
-    assert folds.left_out(1) is None
+    drawn = Splits.from_splits([(mask, ~mask), ([0, 0], [-1])], 3)
+    assert [drawn.train(0).tolist(), drawn.test(1).tolist()] == [[0, 2], [2]]
+    assert drawn.left_out(1) is None
+
+
+@pytest.mark.parametrize("side", [[3], [-4], [0.0], [True], [[0]], ["a"]])
+def test_anything_but_positions_is_refused(side):
+    with pytest.raises(ValueError, match="positions of rows, from 0 to 2"):
+        draw_splits([([0], side)], np.zeros(3), None)
+
+
+@pytest.mark.parametrize("cv", [LeaveOneOut(), model_selection.ShuffleSplit(9)])
+def test_a_subset_holds_those_splits_in_that_order(cv):
+    splits = draw_splits(cv, np.zeros(20), None)
+    subset = splits.subset([7, 2])
+    assert (subset.n_splits, subset.is_leave_one_out) == (2, False)
+    for new, old in enumerate([7, 2]):
+        assert subset.train(new).tolist() == splits.train(old).tolist()
+        assert subset.test(new).tolist() == splits.test(old).tolist()
