@@ -4,6 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from sklearn.model_selection import (
+        BaseCrossValidator,
+        BaseShuffleSplit,
+        FixedThresholdClassifier,
+        GroupShuffleSplit,
+        LearningCurveDisplay,
+        LeavePGroupsOut,
+        LeavePOut,
+        ParameterGrid,
+        ParameterSampler,
+        PredefinedSplit,
+        RepeatedKFold,
+        RepeatedStratifiedKFold,
+        ShuffleSplit,
+        StratifiedShuffleSplit,
+        TunedThresholdClassifierCV,
+        ValidationCurveDisplay,
+        check_cv,
+        learning_curve,
+        permutation_test_score,
+        validation_curve,
+    )
+    from sklearn.model_selection import HalvingGridSearchCV as HalvingGridSearchCV
+    from sklearn.model_selection import HalvingRandomSearchCV as HalvingRandomSearchCV
+
     from . import problems
     from ._bayes import (
         BayesBenchmarkScorer,
@@ -48,6 +73,8 @@ else:
         """Load the layers only as far as the one that has the name."""
         if name == "problems":
             return import_module(".problems", __name__)
+        if name in _EXPERIMENTAL:
+            return getattr(import_module("sklearn.model_selection"), name)
         for layer in _LAYERS if name in __all__ else ():
             if name in (names := vars(import_module(layer, __name__))):
                 return globals().setdefault(name, names[name])
@@ -58,31 +85,57 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-_LAYERS = ("._splitters", "._inference", "._model_selection", "._bayes", "._reports")
+_LAYERS = (
+    "._splitters",
+    "._inference",
+    "._model_selection",
+    "sklearn.model_selection",  # What the layers above do not improve.
+    "._bayes",
+    "._reports",
+)
+# These need scikit-learn's enable_halving_search_cv, so they would break "import *".
+_EXPERIMENTAL = ("HalvingGridSearchCV", "HalvingRandomSearchCV")
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "BaseCrossValidator",
+    "BaseShuffleSplit",
     "BayesBenchmarkScorer",
     "BayesClassifier",
     "BayesProblem",
     "Comparison",
     "Estimate",
     "Evaluation",
+    "FixedThresholdClassifier",
     "GridSearchCV",
     "GroupHoldout",
     "GroupKFold",
+    "GroupShuffleSplit",
     "Holdout",
     "KFold",
+    "LearningCurveDisplay",
     "LeaveOneGroupOut",
     "LeaveOneOut",
+    "LeavePGroupsOut",
+    "LeavePOut",
+    "ParameterGrid",
+    "ParameterSampler",
+    "PredefinedSplit",
     "RandomizedSearchCV",
+    "RepeatedKFold",
+    "RepeatedStratifiedKFold",
+    "ShuffleSplit",
     "SplitSummary",
     "StratifiedGroupHoldout",
     "StratifiedGroupKFold",
     "StratifiedHoldout",
     "StratifiedKFold",
+    "StratifiedShuffleSplit",
     "TimeSeriesSplit",
+    "TunedThresholdClassifierCV",
+    "ValidationCurveDisplay",
+    "check_cv",
     "compare_estimators",
     "cross_val_predict",
     "cross_val_score",
@@ -90,8 +143,11 @@ __all__ = [
     "describe_splits",
     "estimate_bayes_error",
     "evaluate",
+    "learning_curve",
+    "permutation_test_score",
     "problems",
     "required_test_size",
     "train_test_split",
     "train_val_test_split",
+    "validation_curve",
 ]

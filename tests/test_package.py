@@ -24,7 +24,8 @@ PUBLIC = [
 CALLED_BY_USERS = [
     item
     for item in PUBLIC
-    if item.__name__ not in ("Comparison", "Estimate", "Evaluation", "SplitSummary")
+    if item.__module__.startswith("sklearn_holdout")
+    and item.__name__ not in ("Comparison", "Estimate", "Evaluation", "SplitSummary")
 ]
 
 
