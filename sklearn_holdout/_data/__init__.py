@@ -2,6 +2,7 @@
 
 from .arrays import BoolArray, FloatArray, IntArray
 from .costs import cost_matrix
+from .date_index import find_times
 from .durations import NANOSECONDS, Duration
 from .factorize import Labels, factorize, hash_weights
 from .indices import check_indices
@@ -20,7 +21,7 @@ from .strata import (
     encode_strata,
     named_strata,
 )
-from .times import encode_times, find_times
+from .times import encode_times
 from .weights import check_weights
 
 __all__ = [

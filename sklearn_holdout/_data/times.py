@@ -9,11 +9,8 @@ import numpy as np
 
 from .factorize import Labels, factorize
 from .labels import find_distinct
-from .messages import brief, brief_list
+from .messages import brief
 from .rows import as_column, library_of
-
-_ISO_DAY_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z -]+(UTC)?)?")
-_ISO_MONTH = re.compile(r"\d{4}-(0[1-9]|1[0-2])")
 
 
 def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
@@ -37,58 +34,8 @@ def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
     return Labels(codes, values)
 
 
-def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
-    """Take times from ``times``, else from ``groups``, else from a date index."""
-    if times is not None:
-        return encode_times(times, "times", n_rows)
-    if groups is not None and (dates := _dates_in_groups(groups, n_rows)) is not None:
-        return dates
-    if not hasattr(X, "index") or library_of(X) != "pandas":
-        return None
-    levels = getattr(X.index, "levels", [X.index])
-    dated = [number for number, level in enumerate(levels) if _holds_dates(level)]
-    if len(dated) > 1:
-        raise ValueError(
-            "The index of X must have only one level of dates; got "
-            f"{brief_list([levels[number].name for number in dated])}. Pass one as "
-            "times=."
-        )
-    if not dated and X.index.dtype.kind != "m":
-        return None
-    index = X.index.get_level_values(dated[0]) if dated else X.index
-    return encode_times(index, "The index of X", n_rows)
-
-
-def _dates_in_groups(groups: Any, n_rows: int) -> Labels | None:
-    """Read groups as dates. One other value is a placeholder, as LightGBM passes."""
-    try:
-        found = encode_times(groups, "groups", n_rows)
-        if found.values.dtype.kind == "M":
-            return found
-        fault = f"groups holds {brief(found.values[0])}, no date."
-    except ValueError as error:
-        fault = str(error)
-    if len(find_distinct(groups, "groups", n_rows).values) == 1:
-        return None
-    raise ValueError(
-        f"{fault} A time splitter reads groups as dates. To test new groups at later "
-        "times, set new_groups=True. Pass other times as times=, which scikit-learn's "
-        "functions take in params= once metadata routing is on."
-    )
-
-
-def _holds_dates(index: Any) -> bool:
-    if index.dtype.kind == "M" or _is_period(index):
-        return True
-    first = index[0] if len(index) else None
-    if isinstance(first, str):
-        # One value says little here: "2011-12" may be a season, or a serial number.
-        are_months = all(_ISO_MONTH.fullmatch(str(value)) for value in index)
-        return are_months or _ISO_DAY_OR_TIME.fullmatch(first) is not None
-    return isinstance(first, date) or hasattr(first, "to_timestamp")
-
-
-def _is_period(values: Any) -> bool:
+def is_period(values: Any) -> bool:
+    """Tell whether a pandas object holds periods, such as months."""
     return str(values.dtype).startswith("period")
 
 
@@ -100,7 +47,7 @@ def _split_off_zone(times: Any) -> tuple[Any, Any]:
     dtype = getattr(times, "dtype", None)
     if library == "pandas" and dtype is not None:
         array = getattr(times, "array", times)
-        if _is_period(times):
+        if is_period(times):
             return np.asarray(array.to_timestamp()), None
         if getattr(dtype, "tz", None) is not None:
             return np.asarray(array.tz_convert(None)), array.tz_localize(None)

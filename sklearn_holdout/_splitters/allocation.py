@@ -31,12 +31,14 @@ from .rows import (
 )
 
 
-def draw_splits(
+def draw_folds(
     n_rows: int,
     n_folds: int,
     strata: Strata | None,
     groups: Labels | None,
     streams: Sequence[Stream],
+    *,
+    warn: bool,
 ) -> Iterator[Split]:
     """Yield the splits of one partition into folds for each stream."""
     count, unit = (n_rows, "rows") if groups is None else (len(groups.values), "groups")
@@ -51,27 +53,26 @@ def draw_splits(
     if groups is None and strata is None and streams[0] is None:
         yield from splits_of_stretches(n_rows, sizes)
         return
-    assign = _fold_assigner(sizes, strata, groups)
+    assign = _fold_assigner(sizes, strata, groups, warn)
     for rng in streams:
         yield from splits_of_folds(assign(rng), n_folds)
 
 
 def _fold_assigner(
-    sizes: list[int], strata: Strata | None, groups: Labels | None
+    sizes: list[int], strata: Strata | None, groups: Labels | None, warn: bool
 ) -> Callable[[Stream], IntArray]:
-    n_folds = len(sizes)
+    n_folds, named = len(sizes), named_strata(strata)
     if groups is not None:
         by_group = GroupRows(groups, strata, holdout=False)
-        if (named := named_strata(strata)) is not None:
+        if warn and named is not None:
             check_folds(named, by_group.count_holders(), "groups", n_folds)
         return partial(by_group.folds, n_folds)
-    ranks = strata if isinstance(strata, Ranks) else None
-    if isinstance(named := named_strata(strata), Labels):
-        by_class = ClassRows(named, ranks)
-        check_folds(named, by_class.counts, "rows", n_folds)
-        return partial(by_class.folds, n_folds)
-    if named is not None:
+    if warn and named is not None:
         check_folds(named, count_classes(named), "rows", n_folds)
+    ranks = strata if isinstance(strata, Ranks) else None
+    if isinstance(named, Labels):
+        return partial(ClassRows(named, ranks).folds, n_folds)
+    if named is not None:
         return partial(MultilabelRows(named).parts, sizes, None)
     if ranks is not None:
         return partial(spread_ranks, ranks, sizes)

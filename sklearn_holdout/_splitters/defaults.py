@@ -16,13 +16,20 @@ def default_splitter(
     n_repeats: int = 1,
     shuffle: bool | None = None,
     random_state: Seed = None,
+    quiet: bool = False,
 ) -> BaseCrossValidator:
-    """Return the k-fold splitter for such data; forward folds are never shuffled."""
+    """Return the k-fold splitter for such data; forward folds are never shuffled.
+
+    With ``quiet``, it does not warn of test folds that lack a class, which do no harm
+    where predictions are pooled.
+    """
     if timed:
         return TimeSeriesSplit(n_splits, new_groups=grouped)
     plain, by_group = (
         (StratifiedKFold, StratifiedGroupKFold) if stratify else (KFold, GroupKFold)
     )
-    return (by_group if grouped else plain)(
+    splitter = (by_group if grouped else plain)(
         n_splits, n_repeats=n_repeats, shuffle=shuffle, random_state=random_state
     )
+    splitter.warns_of_missing_classes = not quiet
+    return splitter

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from .._data import Labels, Seed, Strata, brief, check_count
-from .allocation import draw_splits
+from .allocation import draw_folds
 from .base import Grouped, RandomSplitter, Stratified
 from .rows import Split, Stream
 
 
 class _BaseKFold(RandomSplitter):
+    warns_of_missing_classes = True
+
     def __init__(
         self,
         n_splits: int = 5,
@@ -38,7 +40,8 @@ class _BaseKFold(RandomSplitter):
         groups: Labels | None,
         streams: list[Stream],
     ) -> Iterator[Split]:
-        return draw_splits(n_rows, self.n_splits, strata, groups, streams)
+        warn = self.warns_of_missing_classes
+        return draw_folds(n_rows, self.n_splits, strata, groups, streams, warn=warn)
 
 
 class KFold(_BaseKFold):
