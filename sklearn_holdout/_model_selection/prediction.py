@@ -17,7 +17,8 @@ from .._engine import (
     SplitResult,
     predict_held_out,
 )
-from .request import check_estimator_argument, make_request, saves_work
+from .._splitters.splits import Splits
+from .request import DrawnSplitter, check_estimator_argument, make_request, saves_work
 
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -28,6 +29,7 @@ def cross_val_predict(
     y: Any = None,
     *,
     groups: Any = None,
+    times: Any = None,
     cv: Any = None,
     n_jobs: int | None = None,
     verbose: int = 0,
@@ -39,12 +41,16 @@ def cross_val_predict(
     """Predict each row by a fit that did not see it, refitting only where needed.
 
     The arguments and results are those of
-    :func:`sklearn.model_selection.cross_val_predict`, with ``engine`` added.
+    :func:`sklearn.model_selection.cross_val_predict`, with ``times`` and ``engine``
+    added.
 
     Parameters
     ----------
     estimator, X, y, groups
         As in :func:`cross_validate`.
+    times : array-like of shape (n_samples,), default=None
+        No folds that respect times can predict the earliest rows, so this raises an
+        error that points to :func:`evaluate`, which predicts all the others.
     cv : int, splitter or iterable of (train, test), default=None
         Splits that test each row exactly once; by default 5 folds.
     n_jobs, verbose, params, pre_dispatch
@@ -74,33 +80,34 @@ def cross_val_predict(
         check_choice(method, "method", _METHODS) != "predict" and y is not None
     )
     request = make_request(
-        "cross_val_predict", estimator, X, y, cv=cv, groups=groups, params=params
+        "cross_val_predict",
+        estimator,
+        X,
+        y,
+        cv=cv,
+        groups=groups,
+        times=times,
+        params=params,
     )
+    splits = request.splits
+    _check_partition(splits, is_forward=request.times is not None)
     has_several_outputs = has_columns and np.ndim(request.y) != 1
     if verbose or has_several_outputs or get_config()["array_api_dispatch"]:
         return sklearn_cross_val_predict(
             estimator,
             X,
             y,
-            groups=groups,
-            cv=request.cv,
+            cv=DrawnSplitter(splits, request.cv),
             n_jobs=n_jobs,
             verbose=verbose,
             params=params,
             pre_dispatch=pre_dispatch,
             method=method,
         )
-    folds = request.draw()
-    times_tested = np.bincount(folds.test_rows, minlength=folds.n_rows)
-    if (row := (times_tested != 1).argmax()) or times_tested[0] != 1:
-        raise ValueError(
-            f"cross_val_predict only works for partitions, but cv tests row {row} "
-            f"{times_tested[row]} times. Use k-fold or leave-one-out splits."
-        )
     job = CrossValidation(
         request.X,
         LabelEncoder().fit_transform(request.y) if has_columns else request.y,
-        folds,
+        splits,
         save_work=save_work,
         raise_errors=True,
         n_jobs=n_jobs,
@@ -109,10 +116,21 @@ def cross_val_predict(
     (held_out,) = predict_held_out(
         job, [Candidate(estimator, ((method,),), request.fit_params)]
     )
-    place_of_row = np.empty(folds.n_rows, dtype=np.intp)
-    place_of_row[folds.test_rows] = np.arange(folds.n_rows)
+    place_of_row = np.empty(splits.n_rows, dtype=np.intp)
+    place_of_row[splits.test_rows] = np.arange(splits.n_rows)
     n_classes = job.y.max() + 1 if has_columns else 0
     return take_rows(_join(held_out, method, n_classes), place_of_row)
+
+
+def _check_partition(splits: Splits, *, is_forward: bool) -> None:
+    n_tests = np.bincount(splits.test_rows, minlength=splits.n_rows)
+    if len(rows := np.flatnonzero(n_tests != 1)):
+        why = "Forward folds never test the earliest rows. " if is_forward else ""
+        raise ValueError(
+            f"cross_val_predict only works for partitions, but cv tests row {rows[0]} "
+            f"{n_tests[rows[0]]} times. {why}With the same arguments, "
+            "evaluate(...).predictions has each prediction with its row and split."
+        )
 
 
 def _join(held_out: HeldOutPredictions, method: str, n_classes: int) -> Any:

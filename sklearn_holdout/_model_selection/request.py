@@ -1,53 +1,75 @@
-"""A call's data, splitter and metadata, arranged as scikit-learn arranges them."""
+"""A call's data, splits and metadata, arranged as scikit-learn arranges them."""
 
-from collections.abc import Mapping
-from copy import deepcopy
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from sklearn import get_config
 from sklearn.base import is_classifier
-from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
     MethodMapping,
+    get_routing_for_object,
     process_routing,
 )
 from sklearn.utils.multiclass import type_of_target
 
-from .._data import brief, check_choice, check_count, count_rows
-from .._splitters import default_splitter
-from .._splitters.splits import Splits, draw_splits
+from .._data import IntArray, Labels, brief, check_choice, check_indices, count_rows
+from .._splitters.splits import Splits, draw_splits, is_fold_count, read_cv
+from .._splitters.traits import split_keywords
+from .leaks import find_in_params, kept_apart
 
 
 @dataclass(frozen=True)
 class Request:
-    """What to cross-validate on, with the keywords for each party."""
+    """What to cross-validate on, with the keywords for each method.
+
+    Attributes
+    ----------
+    X, y : array-like of shape (n_rows, ...)
+        The user's data, in a form that can be indexed by row. ``y`` may be None.
+    cv : splitter or iterable of (train, test)
+        What ``splits`` were drawn from.
+    splits : Splits
+        The outer splits, drawn once.
+    groups, times : Labels or None
+        What the splits keep apart, and inner folds therefore must.
+    split_params, fit_params, score_params : mapping
+        Keywords for the splitter, the estimator and the scorer, not yet cut to a fold.
+    """
 
     X: Any
     y: Any
     cv: Any
+    splits: Splits
+    groups: Labels | None
+    times: Labels | None
     split_params: Mapping[str, Any]
     fit_params: Mapping[str, Any]
     score_params: Mapping[str, Any]
 
-    def draw(self) -> Splits:
-        return draw_splits(self.cv, self.X, self.y, **self.split_params)
 
-    def has_one_row_tests(self) -> bool:
-        """Look at the splits without using up the splitter's random state."""
-        splits = deepcopy(self.cv).split(self.X, self.y, **self.split_params)
-        return all(count_rows(test) == 1 for _, test in splits)
+@dataclass(frozen=True)
+class DrawnSplitter:
+    """Hands splits that are already drawn and checked to scikit-learn's own loop."""
+
+    splits: Splits
+    source: Any
+
+    def split(self, *args: Any, **params: Any) -> Iterator[tuple[IntArray, IntArray]]:
+        for split in range(self.splits.n_splits):
+            yield self.splits.train(split), self.splits.test(split)
+
+    def get_n_splits(self, *args: Any, **params: Any) -> int:
+        return self.splits.n_splits
+
+    def get_metadata_routing(self) -> Any:
+        return get_routing_for_object(self.source)
 
 
 def is_routing() -> bool:
     return get_config()["enable_metadata_routing"]
-
-
-def is_fold_count(cv: Any) -> bool:
-    return cv is None or isinstance(cv, Integral)
 
 
 def saves_work(engine: Any) -> bool:
@@ -62,19 +84,6 @@ def check_estimator_argument(estimator: Any) -> None:
         )
 
 
-def choose_splitter(cv: Any, estimator: Any, y: Any, groups: Any) -> Any:
-    """Return scikit-learn's choice of folds, unless that would ignore the groups."""
-    if not is_fold_count(cv):
-        return check_cv(cv)
-    stratify = (
-        y is not None
-        and is_classifier(estimator)
-        and type_of_target(y, input_name="y") in ("binary", "multiclass")
-    )
-    n_splits = 5 if cv is None else check_count(cv, "cv", least=2)
-    return default_splitter(n_splits, stratify=stratify, grouped=groups is not None)
-
-
 def make_request(
     caller: str,
     estimator: Any,
@@ -83,34 +92,73 @@ def make_request(
     *,
     cv: Any,
     groups: Any,
+    times: Any,
     params: Mapping[str, Any] | None,
     scorer: Any = None,
-    has_other_takers: bool = False,
+    has_other_consumers: bool = False,
 ) -> Request:
-    """Choose the splitter, and deal out ``groups`` and ``params``.
+    """Route ``params``, draw the splits, and refuse those that leak.
 
-    Routed parameters that no party requests are an error, unless others may take them.
+    With routing on, a parameter that nobody requests is an error, unless the caller
+    ``has_other_consumers``.
     """
     if not isinstance(params, Mapping | None):
         raise TypeError(f"params must be a dict or None; got {brief(params)}.")
-    count_rows(X)
-    X, y = indexable(X, y)
-    params = params or {}
-    if not is_routing():
-        cv = choose_splitter(cv, estimator, y, groups)
-        return Request(X, y, cv, {"groups": groups}, params, {})
-    if groups is not None:
+    if groups is not None and is_routing():
         raise ValueError(
             "`groups` can only be passed if metadata routing is off. With it on, pass "
             'params={"groups": groups}.'
         )
-    cv = choose_splitter(cv, estimator, y, params.get("groups"))
+    n_rows, params = count_rows(X), params or {}
+    X, y = indexable(X, y)
+    given = find_in_params(params, estimator, cv, n_rows) | {
+        name: value
+        for name, value in (("groups", groups), ("times", times))
+        if value is not None
+    }
+    cv = read_cv(
+        cv,
+        stratify=is_fold_count(cv) and _has_classes(estimator, y),
+        grouped="groups" in given,
+        timed="times" in given,
+    )
+    routed = {"split": {}, "fit": params, "score": {}}
+    if is_routing():
+        consumers = {"split": cv, "fit": estimator, "score": scorer}
+        routed = _route(caller, consumers, params, has_other_consumers)
+    split_params = split_keywords(cv, **given) | routed["split"]
+    given |= split_params
+    check_indices({"X": X, **given})
+    if hasattr(cv, "split") and not is_routing():
+        # As in scikit-learn, whose splitters may rely on getting this keyword.
+        split_params.setdefault("groups", None)
+    splits = draw_splits(cv, X, y, **split_params)
+    apart = kept_apart(splits, cv, X, given.get("groups"), given.get("times"))
+    return Request(
+        X, y, cv, splits, *apart, split_params, routed["fit"], routed["score"]
+    )
+
+
+def _has_classes(estimator: Any, y: Any) -> bool:
+    return (
+        y is not None
+        and is_classifier(estimator)
+        and type_of_target(y, input_name="y") in ("binary", "multiclass")
+    )
+
+
+def _route(
+    caller: str,
+    consumers: Mapping[str, Any],
+    params: Mapping[str, Any],
+    has_other_consumers: bool,
+) -> dict[str, Any]:
+    """Return, by method, the parameters that its owner in ``consumers`` requests."""
     router = MetadataRouter(owner=caller)
-    parties = {"split": cv, "fit": estimator, "score": scorer}
-    for method, party in parties.items():
+    for method, consumer in consumers.items():
         mapping = MethodMapping().add(caller="fit", callee=method)
-        router.add(method_mapping=mapping, **{method: party})
-    if has_other_takers:
+        router.add(method_mapping=mapping, **{method: consumer})
+    if has_other_consumers:
         params = {name: params[name] for name in router.consumes("fit", params)}
     routed = process_routing(router, "fit", **params)
-    return Request(X, y, cv, *(routed[method][method] for method in parties))
+    return {method: dict(routed[method][method]) for method in consumers}

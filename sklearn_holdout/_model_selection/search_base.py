@@ -13,12 +13,14 @@ from sklearn.utils.metadata_routing import MethodMapping
 from .._data import brief, brief_list, check_count, check_flag
 from .._engine import CrossValidation, has_callbacks
 from .._metrics import LABELS, is_ranking, is_row_mean
-from .._splitters import GroupKFold
+from .._splitters import TimeSeriesSplit
+from .._splitters.splits import is_fold_count
+from .._splitters.traits import traits_of
 from .candidates import CandidateScorer, Scores, raises_errors, score_keys
 from .request import (
+    DrawnSplitter,
     Request,
     check_estimator_argument,
-    is_fold_count,
     is_routing,
     make_request,
     saves_work,
@@ -54,8 +56,8 @@ class EngineSearch:
         y : array-like of shape (n_samples,) or (n_samples, n_outputs), default=None
             The target.
         **params : dict
-            Keywords for the estimator's ``fit``, and ``groups`` for the splitter.
-            ``sample_weight`` reaches the scorers too.
+            Keywords for the estimator's ``fit``. ``sample_weight`` reaches the scorers
+            too. ``groups`` and ``times`` shape the folds, as in :func:`cross_validate`.
 
         Returns
         -------
@@ -80,7 +82,7 @@ class EngineSearch:
         job = CrossValidation(
             request.X,
             request.y,
-            request.draw(),
+            request.splits,
             save_work=saves_work(self.engine),
             raise_errors=raises_errors(self.error_score),
             n_jobs=self.n_jobs,
@@ -100,11 +102,13 @@ class EngineSearch:
         return self
 
     def get_metadata_routing(self) -> Any:
-        """Return the parent's router, which also takes groups for default folds."""
+        """Return the parent's router, which also serves the default folds."""
         router = super().get_metadata_routing()  # type: ignore[misc]
         if is_fold_count(self.cv):
             mapping = MethodMapping().add(caller="fit", callee="split")
-            router.add(splitter=GroupKFold(), method_mapping=mapping)
+            router.add(
+                splitter=TimeSeriesSplit(new_groups=True), method_mapping=mapping
+            )
         return router
 
     def _request(
@@ -112,6 +116,7 @@ class EngineSearch:
     ) -> Request:
         params = dict(params)
         groups = None if is_routing() else params.pop("groups", None)
+        times = None if is_routing() else params.pop("times", None)
         request = make_request(
             type(self).__name__,
             self.estimator,
@@ -119,9 +124,10 @@ class EngineSearch:
             y,
             cv=self.cv,
             groups=groups,
+            times=times,
             params=params,
             scorer=scorers.together,
-            has_other_takers=has_callbacks(self),
+            has_other_consumers=has_callbacks(self),
         )
         if is_routing() or params.get("sample_weight") is None:
             return request
@@ -150,7 +156,7 @@ class EngineSearch:
         """Tell whether scikit-learn would get a metric wrong on folds of one row."""
         params = scorers.deal(request.score_params)
         plan = plan_scoring(self.estimator, scorers, {}, params)
-        return request.has_one_row_tests() and not all(
+        return request.splits.has_one_row_tests and not all(
             isinstance(name, str) and is_row_mean(name) and methods_for(name) == LABELS
             for name in plan.from_predictions.values()
         )
@@ -159,7 +165,8 @@ class EngineSearch:
         self, request: Request, params: dict[str, Any], reason: str
     ) -> Self:
         before, cv = dict(vars(self)), self.cv
-        self.cv = request.cv
+        self.cv = DrawnSplitter(request.splits, request.cv)
+        params = params if is_routing() else dict(request.fit_params)
         try:
             super().fit(request.X, request.y, **params)  # type: ignore[misc]
         finally:
@@ -264,7 +271,7 @@ def _refit(estimator: Any, request: Request) -> dict[str, Any]:
 
 
 def _check_ranking_metrics(scorers: Scorers, job: CrossValidation, cv: Any) -> None:
-    if not job.folds.has_one_row_tests or getattr(cv, "rebalance", False):
+    if not job.folds.has_one_row_tests or traits_of(cv).is_rebalanced:
         return
     for name in scorers.given.values():
         if isinstance(name, str) and is_ranking(name):

@@ -10,7 +10,7 @@ from .._data import FloatArray, brief, check_flag
 from .._engine import CrossValidation
 from .candidates import CandidateScorer, raises_errors, score_keys
 from .prediction_scores import needs_pooling
-from .request import check_estimator_argument, make_request, saves_work
+from .request import DrawnSplitter, check_estimator_argument, make_request, saves_work
 from .scorers import Scorers
 
 
@@ -20,6 +20,7 @@ def cross_validate(
     y: Any = None,
     *,
     groups: Any = None,
+    times: Any = None,
     scoring: Any = None,
     cv: Any = None,
     n_jobs: int | None = None,
@@ -35,7 +36,7 @@ def cross_validate(
     """Score an estimator on each split, refitting only where that is needed.
 
     The arguments and results are those of
-    :func:`sklearn.model_selection.cross_validate`, with ``engine`` added.
+    :func:`sklearn.model_selection.cross_validate`, with ``times`` and ``engine`` added.
 
     Parameters
     ----------
@@ -47,7 +48,11 @@ def cross_validate(
         The target.
     groups : array-like of shape (n_samples,), default=None
         Rows that belong together. If ``cv`` is None or a number, the folds keep them
-        together. With metadata routing on, pass them in ``params``.
+        together; a splitter that ignores them and cuts one is an error. With metadata
+        routing on, pass them in ``params``.
+    times : array-like of shape (n_samples,), default=None
+        Each row's time: dates, ISO 8601 text or numbers. If ``cv`` is None or a number,
+        the folds go forward in time; a splitter that trains on the future is an error.
     scoring : str, callable, list, tuple or dict, default=None
         What to measure; by default the estimator's ``score``. If every test fold has
         one row, a named metric must be a mean over rows.
@@ -105,20 +110,20 @@ def cross_validate(
         y,
         cv=cv,
         groups=groups,
+        times=times,
         params=params,
         scorer=scorers.together,
     )
     row_scores = scorers.prepare_row_scores(request.X, request.y)
     if (
         verbose or get_config()["array_api_dispatch"]
-    ) and not request.has_one_row_tests():
+    ) and not request.splits.has_one_row_tests:
         return sklearn_cross_validate(
             estimator,
             X,
             y,
-            groups=groups,
             scoring=scoring,
-            cv=request.cv,
+            cv=DrawnSplitter(request.splits, request.cv),
             n_jobs=n_jobs,
             verbose=verbose,
             params=params,
@@ -129,7 +134,7 @@ def cross_validate(
     job = CrossValidation(
         request.X,
         request.y,
-        request.draw(),
+        request.splits,
         save_work=save_work,
         raise_errors=raise_errors,
         n_jobs=n_jobs,
@@ -187,6 +192,7 @@ def cross_val_score(
     y: Any = None,
     *,
     groups: Any = None,
+    times: Any = None,
     scoring: Any = None,
     cv: Any = None,
     n_jobs: int | None = None,
@@ -199,11 +205,12 @@ def cross_val_score(
     """Return one score for each split, refitting only where that is needed.
 
     The arguments and results are those of
-    :func:`sklearn.model_selection.cross_val_score`, with ``engine`` added.
+    :func:`sklearn.model_selection.cross_val_score`, with ``times`` and ``engine``
+    added.
 
     Parameters
     ----------
-    estimator, X, y, groups
+    estimator, X, y, groups, times
         As in :func:`cross_validate`.
     scoring : str or callable, default=None
         One metric; by default the estimator's ``score``.
@@ -239,6 +246,7 @@ def cross_val_score(
         X,
         y,
         groups=groups,
+        times=times,
         scoring=scoring,
         cv=cv,
         n_jobs=n_jobs,

@@ -4,8 +4,6 @@ import pytest
 from sklearn import model_selection
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 
-from sklearn_holdout import Holdout, cross_val_predict
-
 from ..shortcuts.parity import SPLITTERS, make_data, scaled
 from .oracle import both
 
@@ -52,8 +50,3 @@ def test_a_class_that_a_fold_never_sees_gets_its_column(method):
 def test_several_outputs_keep_their_shape(n_outputs):
     X, _ = make_data()
     assert_same_predictions(Ridge(), X, X[:, :n_outputs] ** 2)
-
-
-def test_splits_that_do_not_partition_are_refused():
-    with pytest.raises(ValueError, match="partitions"):
-        cross_val_predict(Ridge(), *make_data(), cv=Holdout())

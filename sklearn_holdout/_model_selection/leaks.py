@@ -1,0 +1,92 @@
+"""The groups and times that a call's splits must keep apart."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn import get_config
+
+from .._data import Labels, brief, encode_labels, encode_times, find_times
+from .._meta_estimators.inner_folds import inner_splitters
+from .._splitters.leakage import find_leaks
+from .._splitters.splits import Splits, is_fold_count
+from .._splitters.traits import traits_of
+
+
+def find_in_params(
+    params: Mapping[str, Any], estimator: Any, cv: Any, n_rows: int
+) -> dict[str, Any]:
+    """Return the groups and times in ``params`` that the outer folds must respect.
+
+    Those meant for inner folds count. Other models may mean something else by them,
+    such as random effects or survival times, so there they only shape default folds.
+    """
+    found = {
+        name: value
+        for key, value in params.items()
+        if (name := key.rpartition("__")[2]) in ("groups", "times")
+        and np.iterable(value)
+        and len(value) == n_rows
+    }
+    if not found or inner_splitters(estimator, stratify=False, groups=0, times=None):
+        return found
+    if not get_config()["enable_metadata_routing"]:
+        found.pop("times", None)
+    return found if is_fold_count(cv) else {}
+
+
+def kept_apart(
+    splits: Splits, cv: Any, X: Any, groups: Any, times: Any
+) -> tuple[Labels | None, Labels | None]:
+    """Encode the groups and times that the splits keep apart, and refuse a leak."""
+    traits, n_rows = traits_of(cv), splits.n_rows
+    if times is not None:
+        times = encode_times(times, "times", n_rows)
+        _refuse_future(splits, times)
+    elif traits.takes_dates_as_groups:
+        times, groups = find_times(X, groups, None, n_rows), None
+    if times is None and traits.goes_forward:
+        times = Labels(np.arange(n_rows), np.arange(n_rows))
+    if groups is None:
+        return None, times
+    if "groups" in traits.reads and not traits.keeps_groups:
+        return _if_kept_whole(splits, groups), times
+    groups = encode_labels(groups, "groups", n_rows)
+    if traits.goes_forward and len(groups.values) == 1:
+        return None, times
+    if not traits.keeps_groups:
+        _refuse_shared_groups(splits, groups, is_forward=times is not None)
+    return groups, times
+
+
+def _if_kept_whole(splits: Splits, groups: Any) -> Labels | None:
+    """A user's splitter may give ``groups`` another meaning, and any other form."""
+    try:
+        labels = encode_labels(groups, "groups", splits.n_rows)
+    except (TypeError, ValueError):
+        return None
+    return None if "groups" in find_leaks(splits, labels) else labels
+
+
+def _refuse_future(splits: Splits, times: Labels) -> None:
+    if leak := find_leaks(splits, times=times).get("future"):
+        raise ValueError(
+            f"cv must train on the past, given times; split {leak.splits[0]} has "
+            f"{len(leak.culprits):,} train rows that do not precede its test rows. "
+            "Leave cv out, or use sklearn_holdout.TimeSeriesSplit."
+        )
+
+
+def _refuse_shared_groups(splits: Splits, groups: Labels, *, is_forward: bool) -> None:
+    if leak := find_leaks(splits, groups).get("groups"):
+        remedy = (
+            "For new groups at later times, use TimeSeriesSplit(new_groups=True). For "
+            "the same groups at later times, leave groups out."
+            if is_forward
+            else "For new groups, leave cv out or use a splitter with Group in its "
+            "name. For new rows of the same groups, leave groups out."
+        )
+        raise ValueError(
+            f"cv must keep groups whole; split {leak.splits[0]} has group "
+            f"{brief(groups.values[leak.culprits[0]])} on both sides. {remedy}"
+        )
