@@ -7,10 +7,16 @@ from scipy.spatial import KDTree
 from scipy.special import expit, softmax
 
 
-def _noisy(labels, noise, n_classes=2):
+def with_label_noise(labels, noise, n_classes=2):
     """The posterior if a share of the labels is changed to another class."""
     is_label = np.eye(n_classes)[labels.astype(int)]
     return is_label * (1 - noise) + (1 - is_label) * noise / (n_classes - 1)
+
+
+def draw_labels(posterior, rng):
+    """Draw a class for each row of probabilities."""
+    uniforms = rng.uniform(size=(len(posterior), 1))
+    return (posterior.cumsum(axis=1)[:, :-1] < uniforms).sum(axis=1)
 
 
 def _binary(probability):
@@ -19,22 +25,22 @@ def _binary(probability):
 
 def checkerboard(side, noise, n_rows, rng):
     X = rng.uniform(size=(n_rows, 2))
-    return X, _noisy(np.floor(X * side).sum(axis=1) % 2, noise)
+    return X, with_label_noise(np.floor(X * side).sum(axis=1) % 2, noise)
 
 
 def bit_parity(n_columns, n_rows, rng):
     X = rng.randint(2, size=(n_rows, n_columns))
-    return X, _noisy(X.sum(axis=1) % 2, 0.1)
+    return X, with_label_noise(X.sum(axis=1) % 2, 0.1)
 
 
 def parity(n_columns, n_rows, rng):
     X = rng.uniform(-1, 1, size=(n_rows, n_columns))
-    return X, _noisy((X > 0).sum(axis=1) % 2, 0.1)
+    return X, with_label_noise((X > 0).sum(axis=1) % 2, 0.1)
 
 
 def spiral(n_rows, rng):
     X = rng.uniform(-1, 1, size=(n_rows, 2))
-    return X, _noisy(np.sin(np.arctan2(*X.T) + 5 * np.pi * np.hypot(*X.T)) > 0, 0.05)
+    return X, with_label_noise(np.sin(np.arctan2(*X.T) + 5 * np.pi * np.hypot(*X.T)) > 0, 0.05)
 
 
 def loans(n_rows, rng):
@@ -96,7 +102,7 @@ def cells(n_rows, rng):
     """Three classes dealt among 30 Voronoi cells of a cube."""
     X = rng.uniform(size=(n_rows, 3))
     centres = np.random.RandomState(0).uniform(size=(30, 3))
-    return X, _noisy(KDTree(centres).query(X)[1] % 3, 0.15, n_classes=3)
+    return X, with_label_noise(KDTree(centres).query(X)[1] % 3, 0.15, n_classes=3)
 
 
 def rare(n_rows, rng):

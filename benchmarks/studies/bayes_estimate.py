@@ -91,8 +91,7 @@ def named_cases(n_rows, n_noise=0):
 def posterior_cases(samplers):
     def draw(sampler, rng):
         X, posterior = sampler(N_ROWS, rng)
-        y = (posterior.cumsum(axis=1)[:, :-1] < rng.uniform(size=(N_ROWS, 1))).sum(1)
-        return X, y, None
+        return X, samples.draw_labels(posterior, rng), None
 
     for name, sampler in samplers.items():
         posterior = sampler(500_000, np.random.RandomState(0))[1]
