@@ -40,7 +40,9 @@ def parity(n_columns, n_rows, rng):
 
 def spiral(n_rows, rng):
     X = rng.uniform(-1, 1, size=(n_rows, 2))
-    return X, with_label_noise(np.sin(np.arctan2(*X.T) + 5 * np.pi * np.hypot(*X.T)) > 0, 0.05)
+    return X, with_label_noise(
+        np.sin(np.arctan2(*X.T) + 5 * np.pi * np.hypot(*X.T)) > 0, 0.05
+    )
 
 
 def loans(n_rows, rng):

@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.neighbors import KNeighborsClassifier
 
 from sklearn_holdout import BayesProblem, problems
-from sklearn_holdout._bayes.true_error import true_losses
+from sklearn_holdout._bayes.true_error import TrueErrors
 from sklearn_holdout.problems import Independent
 
 N_SEEDS = 200
@@ -69,7 +69,7 @@ def model_errors():
     unknown = hidden(pair)
 
     def losses(seed, *models, on=problem, asymptotic=False):
-        return true_losses(
+        return TrueErrors(
             on, models, asymptotic=asymptotic, random_state=seed, n_samples=N_POINTS
         )
 

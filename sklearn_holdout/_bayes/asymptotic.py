@@ -8,12 +8,13 @@ import numpy as np
 from sklearn.base import clone
 
 from .._data import FloatArray, brief
-from .densities import Density, Moments, Normal, pool_moments
-from .fitted import SCALERS, flatten, sklearn_name
+from .decision_rule import DecisionRule
+from .densities.base import Density, MeanCovariance, pool_moments
+from .densities.normal import Normal
+from .fitted_models import SCALERS, flatten, sklearn_name
+from .neighbour_vote import NeighbourVote
 from .population import Population
-from .rules import Rule
 from .sobol import N_REPLICATES
-from .votes import Vote
 
 _ROWS_FOR_MOMENTS = 2**15
 _ALTERNATIVE = "Fit it on a large problem.sample(...) and call problem.error."
@@ -33,22 +34,26 @@ _UNDERSTOOD = {
 _METRICS = ("minkowski", "euclidean", "manhattan", "cityblock", "chebyshev", "l1", "l2")
 
 
-class SampledRule(NamedTuple):
+class SampledRules(NamedTuple):
     """The rules fitted on a large sample and on each half of it."""
 
-    whole: Rule
-    first: Rule
-    second: Rule
+    whole: DecisionRule
+    first: DecisionRule
+    second: DecisionRule
 
-    def chances(self, X: FloatArray, n_classes: int) -> FloatArray:
-        """Weigh the predictions so that the excess of a finite sample cancels."""
+    def class_probabilities(self, X: FloatArray, n_classes: int) -> FloatArray:
+        """Return the weight of each predicted class, as (n_classes, n_rows).
+
+        A rule's excess error falls as one over its sample's size, so these weights
+        cancel it (Richardson's extrapolation).
+        """
         whole, first, second = (np.eye(n_classes)[:, rule.decide(X)] for rule in self)
         return 2 * whole - (first + second) / 2
 
 
 def find_limit(
     estimator: Any, population: Population, rng: np.random.RandomState
-) -> Vote | Rule | list[SampledRule]:
+) -> NeighbourVote | DecisionRule | list[SampledRules]:
     """Return the vote or the rule that an estimator tends to.
 
     Where the classes' moments must be sampled there is one rule per replicate, each
@@ -58,16 +63,16 @@ def find_limit(
     _check_understood(scalers, model)
     _check_parameters(estimator, population)
     if sklearn_name(model) == "KNeighborsClassifier":
-        return Vote(model.n_neighbors if model.weights != "distance" else 1)
+        return NeighbourVote(model.n_neighbors if model.weights != "distance" else 1)
     present = np.flatnonzero(population.priors)
     densities = [population.densities[code] for code in present.tolist()]
     known = [density.moments() for density in densities]
 
-    def rule_for(moments: list[Moments]) -> Rule:
+    def rule_for(moments: list[MeanCovariance]) -> DecisionRule:
         rule = _limit_rule(scalers, model, moments, population.priors[present])
         return replace(rule, codes=present)
 
-    def sample() -> list[Moments]:
+    def sample() -> list[MeanCovariance]:
         pairs = zip(known, densities, strict=True)
         return [each or _sample_moments(density, rng) for each, density in pairs]
 
@@ -79,7 +84,7 @@ def find_limit(
         whole = [
             pool_moments(np.full(2, 0.5), two) for two in zip(*halves, strict=True)
         ]
-        rules.append(SampledRule(rule_for(whole), *map(rule_for, halves)))
+        rules.append(SampledRules(rule_for(whole), *map(rule_for, halves)))
     return rules
 
 
@@ -127,19 +132,19 @@ def _check_parameters(estimator: Any, population: Population) -> None:
     clone(estimator).fit(X, y)
 
 
-def _sample_moments(density: Density, rng: np.random.RandomState) -> Moments:
+def _sample_moments(density: Density, rng: np.random.RandomState) -> MeanCovariance:
     rows = density.draw(_ROWS_FOR_MOMENTS, rng)
     mean = rows.mean(axis=0)
     centred = rows - mean
     covariance = centred.T @ centred / len(rows)
     # One row that holds much of a column's variance is the mark of an infinite one.
-    is_wild = (centred**2).max(axis=0) > 0.5 * len(rows) * np.diag(covariance)
-    return Moments(mean + (np.nan if is_wild.any() else 0), covariance)
+    is_infinite = (centred**2).max(axis=0) > 0.5 * len(rows) * np.diag(covariance)
+    return MeanCovariance(mean + (np.nan if is_infinite.any() else 0), covariance)
 
 
 def _limit_rule(
-    scalers: list[Any], model: Any, moments: list[Moments], shares: FloatArray
-) -> Rule:
+    scalers: list[Any], model: Any, moments: list[MeanCovariance], shares: FloatArray
+) -> DecisionRule:
     name = sklearn_name(model)
     means, covariances = (np.array(each) for each in zip(*moments, strict=True))
     priors = getattr(model, "priors", None)
@@ -154,27 +159,29 @@ def _limit_rule(
             f"{name} has no limit on this problem: a class has no finite mean or "
             "variance. Fit it on problem.sample(...) and call problem.error."
         )
-    total = pool_moments(shares, list(map(Moments, means, covariances)))
+    total = pool_moments(shares, list(map(MeanCovariance, means, covariances)))
     variances, units = np.diag(total.covariance), np.ones(means.shape[1])
     if any(getattr(scaler, "with_std", False) for scaler in scalers):
         units = np.sqrt(np.where(variances > 0, variances, 1))
     squared_units = np.outer(units, units)
-    precisions, bonuses = _METRIC_OF[name](
+    precisions, log_weights = _PRECISIONS_OF[name](
         model, covariances / squared_units, shares, priors, variances / units**2
     )
     with np.errstate(divide="ignore"):
-        return Rule.nearest(means, precisions / squared_units, bonuses + np.log(priors))
+        return DecisionRule.nearest(
+            means, precisions / squared_units, log_weights + np.log(priors)
+        )
 
 
 # Each function below takes the model, the classes' covariances, their true shares, the
 # model's priors and the columns' variances. It returns the precision matrix by which
 # the model measures distance, or one per class, and each class's normalising term.
-_Metric = tuple[FloatArray, FloatArray | float]
+_Precisions = tuple[FloatArray, FloatArray | float]
 
 
 def _linear(
     model: Any, covariances: FloatArray, shares: FloatArray, priors: FloatArray, _: Any
-) -> _Metric:
+) -> _Precisions:
     weights = shares if model.solver == "svd" else priors
     pooled = _shrink(np.tensordot(weights, covariances, axes=1), model.shrinkage)
     scales = np.sqrt(np.where(np.diag(pooled) > 0, np.diag(pooled), 1))
@@ -182,7 +189,7 @@ def _linear(
     return np.linalg.pinv(pooled / units, 1e-12, hermitian=True) / units, 0.0
 
 
-def _quadratic(model: Any, covariances: FloatArray, *_: Any) -> _Metric:
+def _quadratic(model: Any, covariances: FloatArray, *_: Any) -> _Precisions:
     if getattr(model, "solver", "svd") != "svd":
         return _invert([_shrink(each, model.shrinkage) for each in covariances])
     ridge = model.reg_param * np.eye(covariances.shape[1])
@@ -191,7 +198,7 @@ def _quadratic(model: Any, covariances: FloatArray, *_: Any) -> _Metric:
 
 def _naive(
     model: Any, covariances: FloatArray, _: Any, __: Any, variances: FloatArray
-) -> _Metric:
+) -> _Precisions:
     smoothing = model.var_smoothing * variances.max()
     return _invert([np.diag(np.diag(each) + smoothing) for each in covariances])
 
@@ -204,7 +211,7 @@ def _weighs_priors(centroid: Any, priors: FloatArray) -> bool:
 
 def _centroid(
     model: Any, covariances: FloatArray, shares: FloatArray, priors: FloatArray, _: Any
-) -> _Metric:
+) -> _Precisions:
     if not _weighs_priors(model, priors):
         # The priors are then ignored, and so must be cancelled.
         return np.eye(covariances.shape[1]), -np.log(priors)
@@ -219,14 +226,14 @@ def _shrink(covariance: FloatArray, shrinkage: Any) -> FloatArray:
     return (1 - share) * covariance + share * target
 
 
-def _invert(covariances: list[FloatArray]) -> _Metric:
+def _invert(covariances: list[FloatArray]) -> _Precisions:
     name = "The normal distribution that this model fits to a class"
     normals = [Normal.from_covariance(c[0] * 0, c, name) for c in covariances]
     precisions = [normal.whitener.T @ normal.whitener for normal in normals]
     return np.array(precisions), np.array([normal.log_peak for normal in normals])
 
 
-_METRIC_OF: dict[str, Callable[..., _Metric]] = {
+_PRECISIONS_OF: dict[str, Callable[..., _Precisions]] = {
     "GaussianNB": _naive,
     "LinearDiscriminantAnalysis": _linear,
     "NearestCentroid": _centroid,

@@ -2,22 +2,21 @@
 
 from dataclasses import replace
 from numbers import Integral
-from typing import NamedTuple
 
 import numpy as np
 
 from .._data import Seed, as_random_state
-from .._inference import Estimate
-from .densities import Normal
-from .line import line_error
+from .decision_rule import DecisionRule
+from .densities.normal import Normal
+from .one_column import one_column_error
 from .population import Population
 from .reduction import reduce_to_span
-from .rules import Rule
-from .sobol import Mean, SobolStream, Tally
+from .sobol import Approximation, ReplicateSums, SobolStream
 
 DEFAULT_TOL = 1e-4
 SUMMED = "exact: sum over all possible rows"
 NORMAL = "exact: normal probabilities"
+_BETWEEN_BOUNDARIES = "exact: distribution functions between boundaries"
 _FIRST_POINTS = 2**15
 _MOST_POINTS = 2**28
 # Points times classes times columns: every density is evaluated at every point.
@@ -26,52 +25,44 @@ _MOST_EVALUATIONS = 2**33
 _SAFETY = 3.2
 
 
-class Floor(NamedTuple):
-    """The Bayes error, and how it was found."""
-
-    mean: Mean
-    method: str
-
-    def estimate(self, population: Population, confidence: float) -> Estimate:
-        return self.mean.estimate(confidence, self.method, population.unavoidable)
-
-
-def find_floor(
+def find_bayes_error(
     population: Population, tol: float, random_state: Seed, enough: float = np.inf
-) -> Floor:
+) -> Approximation:
     """Return the Bayes error, remembering whatever would come out the same again.
 
     Integration stops short of ``tol`` once it has used ``enough`` points.
     """
     rng = as_random_state(random_state)
-    memory = population.memory
-    if "exact floor" not in memory:
-        memory["reduced"] = reduce_to_span(population)
-        memory["exact floor"] = _exact_floor(memory["reduced"])
-    if memory["exact floor"] is not None:
-        return memory["exact floor"]
+    cache = population.cache
+    if "reduced" not in cache:
+        reduced = reduce_to_span(population)
+        cache["reduced"] = reduced, _exact_error(reduced)
+    reduced, exact = cache["reduced"]
+    if exact is not None:
+        return exact
     if not isinstance(random_state, Integral):
-        return _sampled_floor(memory["reduced"], tol, rng, enough)
-    if (key := ("floor", tol, random_state, enough)) not in memory:
-        memory[key] = _sampled_floor(memory["reduced"], tol, rng, enough)
-    return memory[key]
+        return _integrate(reduced, tol, rng, enough)
+    if (key := ("bayes error", tol, random_state, enough)) not in cache:
+        cache[key] = _integrate(reduced, tol, rng, enough)
+    return cache[key]
 
 
-def _exact_floor(population: Population) -> Floor | None:
-    stakes, unavoidable = population.stakes, population.unavoidable
-    if not stakes.any(axis=0).all():
-        return Floor(Mean(unavoidable), "exact: one prediction is always best")
+def _exact_error(population: Population) -> Approximation | None:
+    excess_costs, oracle_cost = population.excess_costs, population.oracle_cost
+    if not excess_costs.any(axis=0).all():
+        return Approximation(oracle_cost, 0, "exact: one prediction is always best")
     if (error := _two_normals_error(population)) is not None:
-        return Floor(Mean(error), NORMAL)
-    if (error := line_error(population)) is not None:
-        return Floor(Mean(error), "exact: distribution functions between boundaries")
+        return Approximation(error, 0, NORMAL)
+    if (error := one_column_error(population)) is not None:
+        return Approximation(error, 0, _BETWEEN_BOUNDARIES)
     if population.atoms is not None:
-        error = (stakes.T @ population.atoms.masses).min(axis=0).sum()
-        return Floor(Mean(unavoidable + error), SUMMED)
+        error = (excess_costs.T @ population.atoms.probabilities).min(axis=0).sum()
+        return Approximation(oracle_cost + error, 0, SUMMED)
     return None
 
 
 def _two_normals_error(population: Population) -> float | None:
+    """Return the error of the Bayes rule for two normal classes: a quadratic rule."""
     if population.normal_parts is None or len(population.normal_parts) != 2:
         return None
     # In the first class's own coordinates, scale and position cause no rounding.
@@ -80,41 +71,49 @@ def _two_normals_error(population: Population) -> float | None:
         Normal(first.whiten(normal.mean), np.tril(first.whitener @ normal.factor))
         for normal in (first, second)
     ]
-    rule = Rule.nearest(
+    rule = DecisionRule.nearest(
         np.array([normal.mean for normal in pair]),
         np.array([normal.whitener.T @ normal.whitener for normal in pair]),
-        np.log(population.stakes.max(axis=1)) + [normal.log_peak for normal in pair],
+        np.log(population.excess_costs.max(axis=1))
+        + [normal.log_peak for normal in pair],
     )
     whitened = Population(population.classes, pair, population.priors, population.costs)
-    return replace(rule, codes=population.stakes.argmin(axis=1)).exact_error(whitened)
+    return replace(rule, codes=population.excess_costs.argmin(axis=1)).exact_error(
+        whitened
+    )
 
 
-def _sampled_floor(
+def _integrate(
     population: Population, tol: float, rng: np.random.RandomState, enough: float
-) -> Floor:
+) -> Approximation:
     """Average the conditional risk, adding points until it is known to tol."""
-    costs, stakes = population.costs, population.stakes
+    costs, excess_costs = population.costs, population.excess_costs
     regrets = (costs - costs.min(axis=1, keepdims=True))[population.priors > 0]
     wanted = tol * regrets.max(axis=0).min() / _SAFETY
     stream = SobolStream(population, rng)
-    tally = Tally(len(stakes) * stakes.max(axis=0).min())
+    sums = ReplicateSums(len(excess_costs) * excess_costs.max(axis=0).min())
     n_steps = stream.steps_for(_FIRST_POINTS)
     shortfalls = {}
     while True:
         for block in stream.advance(n_steps):
-            tally.add(stream.by_replicate((stakes.T @ block.masses).min(axis=0)))
-        mean = tally.mean()
-        if mean.standard_error <= wanted or tally.n_points >= enough:
-            method = f"conditional risk at {tally.n_points:,} randomised Sobol points"
-            return Floor(mean + Mean(population.unavoidable), method)
-        shortfalls[tally.n_points] = shortfall = mean.standard_error / wanted
+            sums.add(stream.by_replicate((excess_costs.T @ block.weights).min(axis=0)))
+        mean = sums.mean("conditional risk")
+        if mean.standard_error <= wanted or sums.n_points >= enough:
+            return mean + Approximation(population.oracle_cost)
+        shortfalls[sums.n_points] = shortfall = mean.standard_error / wanted
         if np.isinf(enough):
-            _refuse_if_hopeless(shortfalls, tol, len(stakes) * population.n_features)
+            _refuse_if_hopeless(
+                shortfalls, tol, len(excess_costs) * population.n_features
+            )
         n_steps = stream.steps_to_divide_error(shortfall)
 
 
 def _refuse_if_hopeless(shortfalls: dict[int, float], tol: float, work: int) -> None:
-    """Extrapolate hopefully from how the standard error fell as the points grew."""
+    """Raise if even an optimistic rate of convergence would need too many points.
+
+    ``shortfalls`` maps each number of points so far to the standard error reached, as
+    a multiple of the one wanted.
+    """
     rate, first, last = 1.0, min(shortfalls), max(shortfalls)
     if (doublings := np.log2(last / first)) >= 4:
         seen = np.log2(shortfalls[first] / shortfalls[last]) / doublings

@@ -1,15 +1,13 @@
 """The Bayes rule as a scikit-learn classifier."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._data import FloatArray
 from .population import population_of
-
-if TYPE_CHECKING:
-    from .problem import BayesProblem
+from .problem import BayesProblem
 
 
 class BayesClassifier(ClassifierMixin, BaseEstimator):
@@ -39,7 +37,7 @@ class BayesClassifier(ClassifierMixin, BaseEstimator):
     ['low', 'high']
     """
 
-    def __init__(self, problem: "BayesProblem") -> None:
+    def __init__(self, problem: BayesProblem) -> None:
         self.problem = problem
 
     def __sklearn_tags__(self) -> Any:

@@ -8,12 +8,33 @@ import numpy as np
 from scipy import sparse
 
 from .._data import FloatArray, IntArray, brief, brief_list, encode_labels
-from .densities import Density, Normal, merge_atoms, normalise
-from .densities.atoms import Atoms
+from .densities.atoms import Atoms, merge_atoms
+from .densities.base import Density, normalise
+from .densities.normal import Normal
 
 
 class Population:
-    """What a problem is made of. Arrays over classes have them on the first axis."""
+    """The arrays behind a ``BayesProblem``. Classes are on the first axis of each.
+
+    Attributes
+    ----------
+    classes : ndarray of shape (n_classes,)
+        The sorted labels. A class's code is its position here.
+    densities : sequence of n_classes Density
+        The distribution of the rows of each class.
+    priors : ndarray of shape (n_classes,)
+        The classes' probabilities.
+    costs : ndarray of shape (n_classes, n_classes)
+        The cost of each prediction, as ``[true][predicted]``.
+    oracle_cost : float
+        The expected cost of a classifier that is told the true class.
+    excess_costs : ndarray of shape (n_classes, n_classes)
+        Each cost above the least for its true class, times that class's prior. Times
+        the classes' densities at a row, it gives what each prediction adds there to
+        ``oracle_cost``.
+    cache : dict
+        Results that are slow to compute, by whatever key their module chooses.
+    """
 
     def __init__(
         self,
@@ -26,12 +47,9 @@ class Population:
         self.priors, self.costs = priors, costs
         self.n_features = len(densities[0].kinds)
         least = costs.min(axis=1)
-        # The cost of a classifier that is told the true class.
-        self.unavoidable = float(priors @ least)
-        # What each prediction adds to that, per unit of each class's probability.
-        self.stakes = priors[:, None] * (costs - least[:, None])
-        # Results that are dear to compute, by whatever key their module chooses.
-        self.memory: dict[Any, Any] = {}
+        self.oracle_cost = float(priors @ least)
+        self.excess_costs = priors[:, None] * (costs - least[:, None])
+        self.cache: dict[Any, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers are sent the definition without the caches, which can be large.
@@ -98,19 +116,19 @@ class Population:
         """Return the position of each label among the classes."""
         codes, values = encode_labels(labels, name, n_rows)
         position = {label: code for code, label in enumerate(self.classes.tolist())}
-        if strangers := [value for value in values.tolist() if value not in position]:
+        if unknown := [value for value in values.tolist() if value not in position]:
             raise ValueError(
                 f"{name} must hold the problem's labels, {brief_list(self.classes)}; "
-                f"found {brief_list(strangers)}."
+                f"found {brief_list(unknown)}."
             )
         return np.array([position[value] for value in values.tolist()])[codes]
 
 
-def population_of(problem: Any, name: str = "problem") -> Population:
+def population_of(problem: Any) -> Population:
     """Return what a ``BayesProblem`` is made of."""
     if not isinstance(population := getattr(problem, "_population", None), Population):
         raise TypeError(
-            f"{name} must be a BayesProblem, such as problems.waveform(); got "
+            "problem must be a BayesProblem, such as problems.waveform(); got "
             f"{brief(problem)}."
         )
     return population

@@ -18,11 +18,13 @@ from .._data import (
     cost_matrix,
 )
 from .._inference import Estimate
-from .bayes_error import DEFAULT_TOL, find_floor
-from .densities import as_density, check_alike, check_normalised, check_probabilities
-from .picture import plot_problem
+from .bayes_error import DEFAULT_TOL, find_bayes_error
+from .densities.base import check_alike
+from .densities.checks import check_normalised
+from .densities.composite import as_density, check_probabilities
+from .plot import plot_problem
 from .population import Population
-from .true_error import DEFAULT_POINTS, true_losses
+from .true_error import DEFAULT_POINTS, TrueErrors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -196,8 +198,8 @@ class BayesProblem:
             With a 95% interval. If exact, its ``method`` starts with ``"exact"``.
         """
         tol = check_share(tol, "tol", example=DEFAULT_TOL)
-        floor = find_floor(self._population, tol, random_state)
-        return floor.estimate(self._population, 0.95)
+        error = find_bayes_error(self._population, tol, random_state)
+        return error.estimate(0.95, self._population.oracle_cost)
 
     def error(
         self,
@@ -226,7 +228,8 @@ class BayesProblem:
         Estimate
             With a 95% interval. If exact, its ``method`` starts with ``"exact"``.
         """
-        return self._error_of(classifier, False, n_samples, random_state)
+        options: Any = {"n_samples": n_samples, "random_state": random_state}
+        return TrueErrors(self, [classifier], asymptotic=False, **options).error(0)
 
     def asymptotic_error(
         self,
@@ -253,7 +256,8 @@ class BayesProblem:
         Estimate
             With a 95% interval. If exact, its ``method`` starts with ``"exact"``.
         """
-        return self._error_of(estimator, True, n_samples, random_state)
+        options: Any = {"n_samples": n_samples, "random_state": random_state}
+        return TrueErrors(self, [estimator], asymptotic=True, **options).error(0)
 
     def plot(self, classifier: Any = None, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the densities, and the Bayes rule beside a classifier's.
@@ -271,13 +275,6 @@ class BayesProblem:
             What was drawn on. The problem must have one or two columns.
         """
         return plot_problem(self._population, classifier, ax)
-
-    def _error_of(
-        self, model: Any, asymptotic: bool, n_samples: int, seed: Seed
-    ) -> Estimate:
-        return true_losses(
-            self, [model], asymptotic=asymptotic, n_samples=n_samples, random_state=seed
-        ).error(0)
 
 
 def _sort_by_label(densities: Any) -> tuple[np.ndarray, list[Any]]:

@@ -102,6 +102,6 @@ def polygon_probability(normals: FloatArray, bounds: FloatArray) -> float | None
     first = np.where(~parallel & (sines < 0), crossings, -np.inf).max(axis=1)
     last = np.where(~parallel & (sines > 0), crossings, np.inf).min(axis=1)
     is_edge = (first < last) & ~(parallel & (room < 0)).any(axis=1)
-    # Owen's T is the probability in the shadow that an edge casts from the origin.
+    # Owen's (1956) T: the probability in the shadow of an edge, lit from the origin.
     shadows = owens_t(heights, last / heights) - owens_t(heights, first / heights)
     return float(np.clip((heights > 0).all() - shadows[is_edge].sum(), 0, 1))

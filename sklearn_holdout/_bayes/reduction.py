@@ -3,7 +3,9 @@
 import numpy as np
 
 from .._data import FloatArray
-from .densities import Density, Mixture, Normal, Segment
+from .densities.base import Density
+from .densities.composite import Mixture
+from .densities.normal import Normal, Segment
 from .population import Population
 
 

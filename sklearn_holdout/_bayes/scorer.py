@@ -21,11 +21,11 @@ from .._data import (
 )
 from .._inference import Estimate
 from .._metrics import RowScores
-from .fitted import predict
+from .fitted_models import predict
+from .goodness_of_fit import check_goodness_of_fit
 from .population import Population, population_of
 from .problem import BayesProblem
-from .provenance import check_provenance
-from .true_error import DEFAULT_POINTS, check_n_samples, true_losses
+from .true_error import DEFAULT_POINTS, TrueErrors, check_n_samples
 
 _PREDICTIONS = "The classifier's output"
 
@@ -114,14 +114,14 @@ class BayesBenchmarkScorer(BaseEstimator):
         n_rows = count_rows(X)
         weights = check_weights(sample_weight, n_rows)
         if row_scores is None:
-            losses = true_losses(
+            errors = TrueErrors(
                 self.bayes,
                 [estimator],
                 asymptotic=False,
                 n_samples=self.n_samples,
                 random_state=self.random_state,
             )
-            return 0.0 - losses.excess(0).value
+            return 0.0 - errors.excess(0).value
         scores = row_scores(np.arange(n_rows), predict(estimator, X))
         return float(np.average(scores, weights=weights))
 
@@ -138,7 +138,7 @@ class BayesBenchmarkScorer(BaseEstimator):
         rows = population.check_rows(X)
         codes = population.encode(y, "y", len(rows))
         logs = population.log_likelihoods(rows)
-        check_provenance(population, rows, codes, logs)
+        check_goodness_of_fit(population, rows, codes, logs)
         return _RegretScores(population, logs) if self.over == "test" else None
 
     def _accept_sample_weight(self) -> bool:

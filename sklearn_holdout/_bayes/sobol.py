@@ -1,7 +1,11 @@
-"""Integration over a problem by randomised Sobol points, with honest intervals."""
+"""Integration over a problem by randomised quasi-Monte Carlo.
+
+Each replicate is the same Sobol sequence under its own random digital shift, so the
+replicates' means are independent and unbiased, and give a t interval.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +14,7 @@ from scipy.stats import qmc
 
 from .._data import FloatArray
 from .._inference import Estimate
-from .densities import normalise
+from .densities.base import normalise
 from .population import Population
 
 N_REPLICATES = 32
@@ -20,14 +24,14 @@ _NUMBERS_PER_BLOCK = 2**19
 _FEW_POINTS = 100
 
 
-class Block(NamedTuple):
-    """Rows, and for each class its share in the probability that each row stands for.
+class WeightedPoints(NamedTuple):
+    """Points at which to evaluate an integral over each class's distribution.
 
-    ``stakes.T @ masses`` is then what each prediction costs on each row.
+    ``excess_costs.T @ weights`` is what each prediction costs at each point.
     """
 
-    points: FloatArray
-    masses: FloatArray
+    points: FloatArray  # (n_points, n_features)
+    weights: FloatArray  # (n_classes, n_points): probabilities or importance weights
 
 
 class SobolStream:
@@ -60,7 +64,7 @@ class SobolStream:
             return taken
         return min(taken, block * int(np.ceil(taken * (1.1 * factor**2 - 1) / block)))
 
-    def advance(self, n_steps: int) -> Iterator[Block]:
+    def advance(self, n_steps: int) -> Iterator[WeightedPoints]:
         """Yield the next points, ordered by class, then replicate, then step."""
         size = min(n_steps, self._steps_per_block)
         for _ in range(n_steps // size):
@@ -71,10 +75,10 @@ class SobolStream:
                 used = slice(density.n_uniforms)
                 cells = digits[:, used] ^ shifts[..., used]
                 uniforms = (cells + 0.5).reshape(N_REPLICATES * size, -1) / 2**_BITS
-                rows.append(density.place(uniforms, self._rng))
+                rows.append(density.transform(uniforms, self._rng))
             points = np.concatenate(rows)
             shares = normalise(self._population.log_likelihoods(points))
-            yield Block(points, len(rows) * shares)
+            yield WeightedPoints(points, len(rows) * shares)
 
     def by_replicate(self, values: FloatArray) -> FloatArray:
         """Arrange one value per point of a block in one row per replicate."""
@@ -83,18 +87,25 @@ class SobolStream:
 
 
 @dataclass(frozen=True)
-class Mean:
-    """A number with a standard error, which is 0 if it is exact."""
+class Approximation:
+    """A number, its standard error (0 if it is exact), and how it was found."""
 
     value: float
     standard_error: float = 0.0
+    method: str = ""
 
-    def __add__(self, other: "Mean") -> "Mean":
-        spread = np.hypot(self.standard_error, other.standard_error)
-        return Mean(self.value + other.value, spread)
+    def __add__(self, other: "Approximation") -> "Approximation":
+        """Add an independent term. The first inexact term names the method."""
+        method = (
+            self.method
+            if self.standard_error or not other.standard_error
+            else other.method
+        )
+        error = np.hypot(self.standard_error, other.standard_error)
+        return Approximation(self.value + other.value, error, method)
 
-    def __mul__(self, factor: float) -> "Mean":
-        return Mean(self.value * factor, self.standard_error * abs(factor))
+    def __neg__(self) -> "Approximation":
+        return replace(self, value=-self.value)
 
     def p_value(self) -> float:
         """Test against 0, on both sides."""
@@ -102,14 +113,14 @@ class Mean:
             return float(self.value == 0)
         return 2 * stdtr(N_REPLICATES - 1, -abs(self.value) / self.standard_error)
 
-    def estimate(self, confidence: float, method: str, least: float) -> Estimate:
+    def estimate(self, confidence: float, least: float) -> Estimate:
         """Return the t interval of a quantity that is known to be ``least`` or more."""
-        reach = stdtrit(N_REPLICATES - 1, (1 + confidence) / 2) * self.standard_error
-        ends = np.maximum(self.value + np.array([0, -reach, reach]), least)
-        return Estimate(ends[0], ends[1], ends[2], confidence, method)
+        margin = stdtrit(N_REPLICATES - 1, (1 + confidence) / 2) * self.standard_error
+        ends = np.maximum(self.value + np.array([0, -margin, margin]), least)
+        return Estimate(ends[0], ends[1], ends[2], confidence, self.method)
 
 
-class Tally:
+class ReplicateSums:
     """Running sums of an integrand whose size is at most ``bound``."""
 
     def __init__(self, bound: float) -> None:
@@ -118,7 +129,7 @@ class Tally:
         self._absolute = self._squares = self._largest = 0.0
         self.n_points = 0
 
-    def add(self, values: FloatArray) -> "Tally":
+    def add(self, values: FloatArray) -> "ReplicateSums":
         """Take in values that have one row per replicate."""
         sizes = np.abs(values).ravel()
         self._sums += values.sum(axis=1)
@@ -128,7 +139,7 @@ class Tally:
         self.n_points += values.size
         return self
 
-    def mean(self) -> Mean:
+    def mean(self, integrand: str) -> Approximation:
         """Return the integral.
 
         Replicates cannot show a region that all of them missed. So the standard error
@@ -138,5 +149,6 @@ class Tally:
         means = self._sums * N_REPLICATES / self.n_points
         is_sparse = self._absolute**2 <= _FEW_POINTS * self._squares
         unseen = 2 * (self._bound if is_sparse else self._largest) / self.n_points
-        spread = means.std(ddof=1) / np.sqrt(N_REPLICATES)
-        return Mean(means.mean(), np.hypot(spread, unseen))
+        error = np.hypot(means.std(ddof=1) / np.sqrt(N_REPLICATES), unseen)
+        method = f"{integrand} at {self.n_points:,} randomised Sobol points"
+        return Approximation(means.mean(), error, method)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._bayes import BayesProblem
-from .._bayes.true_error import goes_with_either, true_losses
+from .._bayes.true_error import TrueErrors, goes_with_either
 from .._data import brief, brief_list
 from .._engine import Failure
 from .._inference import Estimate
@@ -41,7 +41,7 @@ def compare_on_problem(
             )
     asymptotic = _are_unfitted(estimators)
     names, confidence = list(estimators), options.confidence
-    losses = true_losses(
+    losses = TrueErrors(
         problem,
         list(estimators.values()),
         asymptotic=asymptotic,

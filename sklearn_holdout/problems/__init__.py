@@ -1,6 +1,6 @@
 """Classic problems whose distributions, and so Bayes errors, are known."""
 
-from .._bayes.densities import Independent, Mixture
+from .._bayes.densities.composite import Independent, Mixture
 from ._classic import fukunaga, led, ringnorm, ripley, threenorm, twonorm, waveform
 
 __all__ = [

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from .._bayes.densities import Independent, Mixture, Normal, Segment, Table
+from .._bayes.densities.composite import Independent, Mixture
+from .._bayes.densities.discrete import Categorical
+from .._bayes.densities.normal import Normal, Segment
 from .._bayes.problem import BayesProblem
 from .._data import FloatArray, check_choice
 
@@ -129,8 +131,8 @@ def led() -> BayesProblem:
     """
     states = np.array([0.0, 1.0])
     segment = {
-        "0": Table(states, np.array([0.9, 0.1])),
-        "1": Table(states, np.array([0.1, 0.9])),
+        "0": Categorical(states, np.array([0.9, 0.1])),
+        "1": Categorical(states, np.array([0.1, 0.9])),
     }
     return BayesProblem(Independent(map(segment.get, lit)) for lit in _DIGITS.split())
 

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from sklearn_holdout import BayesProblem, problems
-from sklearn_holdout._bayes.true_error import true_losses
-from sklearn_holdout._bayes.votes import Vote
+from sklearn_holdout._bayes.neighbour_vote import NeighbourVote
+from sklearn_holdout._bayes.true_error import TrueErrors
 from sklearn_holdout.problems import Independent
 
 from .examples import Only, assert_counts_agree, normal, three_normals, two_normals
@@ -80,9 +80,11 @@ def test_one_neighbour_has_the_error_of_cover_and_hart():
 
 def test_votes_too_many_to_list_are_held():
     posteriors = np.array([[0.5], [0.3], [0.2]])
-    held = Vote(4).hold(posteriors.repeat(20_000, axis=1), np.random.RandomState(0))
+    held = NeighbourVote(4).sample(
+        posteriors.repeat(20_000, axis=1), np.random.RandomState(0)
+    )
     assert held.mean(axis=1) == pytest.approx(
-        Vote(4).chances(posteriors)[:, 0], abs=0.01
+        NeighbourVote(4).class_probabilities(posteriors)[:, 0], abs=0.01
     )
     limit = problems.led().asymptotic_error(KNeighborsClassifier(1001))
     assert limit.low < limit.high
@@ -134,5 +136,5 @@ def test_the_excess_of_fitting_on_sampled_moments_cancels(monkeypatch):
     pair = [normal(np.full(12, at)) for at in (0, 0.5)]
     hidden = BayesProblem([Only(each, "logpdf") for each in pair])
     # A fit on 2,000 rows a class is about 0.003 above the limit.
-    excess = true_losses(hidden, [Quadratic()], asymptotic=True)._losses[0].regrets
+    excess = TrueErrors(hidden, [Quadratic()], asymptotic=True)._risks[0].regrets
     assert abs(excess.mean()) < 0.001

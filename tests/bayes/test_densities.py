@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.mixture import GaussianMixture
 
 from sklearn_holdout import BayesBenchmarkScorer, BayesClassifier, BayesProblem
-from sklearn_holdout._bayes.densities import as_density
+from sklearn_holdout._bayes.densities.composite import as_density
 from sklearn_holdout.problems import Independent, Mixture
 
 from .examples import Only, assert_counts_agree, normal
@@ -215,9 +215,9 @@ def test_a_problem_too_large_to_solve_is_refused(build):
         build()
 
 
-def test_too_many_masses_are_sampled_and_not_listed(monkeypatch):
+def test_too_many_points_are_sampled_and_not_listed(monkeypatch):
     densities = [stats.randint(start, start + 20) for start in (0, 10, 20)]
-    monkeypatch.setattr("sklearn_holdout._bayes.densities.atoms._MOST_MASSES", 100)
+    monkeypatch.setattr("sklearn_holdout._bayes.densities.atoms._MOST_MERGED", 100)
     error = BayesProblem(densities).bayes_error()
     assert not error.method.startswith("exact")
     assert error.value == pytest.approx(1 / 3, abs=1e-4)

@@ -14,18 +14,18 @@ from scipy import sparse, stats
 from scipy.special import softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from sklearn_holdout._bayes.from_data.combining import combine
-from sklearn_holdout._bayes.from_data.folds import find_originals, make_splits
+from sklearn_holdout._bayes.from_data.ensemble import fit_ensemble
+from sklearn_holdout._bayes.from_data.features import read_features
 from sklearn_holdout._bayes.from_data.gaussians import gaussian_scores
+from sklearn_holdout._bayes.from_data.interval import combine
 from sklearn_holdout._bayes.from_data.neighbours import learn_scales
-from sklearn_holdout._bayes.from_data.panel import consult_panel
-from sklearn_holdout._bayes.from_data.scaling import scale_table
+from sklearn_holdout._bayes.from_data.scaling import scale_features
 from sklearn_holdout._bayes.from_data.screening import find_relevant
-from sklearn_holdout._bayes.from_data.table import read_table
+from sklearn_holdout._bayes.from_data.splits import find_originals, make_splits
 
 
 def read(X):
-    return read_table(X, X.shape[0] if hasattr(X, "shape") else len(X))
+    return read_features(X, X.shape[0] if hasattr(X, "shape") else len(X))
 
 
 def assert_same_table(first, second):
@@ -78,9 +78,9 @@ def test_numbers_and_dates_spelled_as_text_keep_their_order():
 @given(arrays(float, (12, 3)), arrays(float, (4, 3)))
 def test_scaling_is_finite_and_ignores_held_out_rows(train, held_out):
     y = np.arange(12) % 2
-    scaled = scale_table(read(np.vstack([train, held_out])), y)
+    scaled = scale_features(read(np.vstack([train, held_out])), y)
     assert np.isfinite(scaled).all()
-    assert_allclose(scaled[:12], scale_table(read(train), y), atol=1e-12)
+    assert_allclose(scaled[:12], scale_features(read(train), y), atol=1e-12)
 
 
 def test_a_held_out_row_is_judged_without_the_other_held_out_rows():
@@ -91,7 +91,7 @@ def test_a_held_out_row_is_judged_without_the_other_held_out_rows():
     other.iloc[101:, :35], other.iloc[101:, 35:70] = 1e6, np.nan
     other.iloc[101:, 70] = "z"
     first, second = (
-        consult_panel(read(table), y, np.arange(100), 2, 0).log_probabilities[:, 0]
+        fit_ensemble(read(table), y, np.arange(100), 2, 0).log_probabilities[:, 0]
         for table in (X, other)
     )
     assert_allclose(first, second, atol=1e-5)
@@ -202,12 +202,12 @@ def test_ordered_values_keep_their_order_beside_a_missing_one(column):
     ],
 )
 def test_periods_and_intervals_keep_their_order(column):
-    assert (np.diff(read_table(column.to_frame(), 6).numbers[:, 0]) > 0).all()
+    assert (np.diff(read_features(column.to_frame(), 6).numbers[:, 0]) > 0).all()
 
 
 def test_repeated_column_names_and_long_arrow_integers_are_read():
     values = np.array([[1, 2**60], [3, 2**61 + 1]])
     frame = pd.DataFrame(values, columns=["a", "a"])
-    assert_allclose(read_table(frame, 2).numbers, values)
+    assert_allclose(read_features(frame, 2).numbers, values)
     table = pa.table(list(values.T), names=["a", "b"])
-    assert_allclose(read_table(table, 2).numbers, values)
+    assert_allclose(read_features(table, 2).numbers, values)

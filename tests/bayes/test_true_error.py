@@ -15,7 +15,7 @@ from sklearn.svm import SVC, LinearSVC
 
 import sklearn_holdout
 from sklearn_holdout import BayesClassifier, BayesProblem, problems
-from sklearn_holdout._bayes.true_error import true_losses
+from sklearn_holdout._bayes.true_error import TrueErrors
 
 from .examples import assert_counts_agree, normal, three_normals, two_normals
 
@@ -134,7 +134,7 @@ def test_differences_are_paired_and_one_failure_spoils_nothing():
 
     linear = fitted(LogisticRegression(), problem)
     models = [spoiler, above(0), above(0.1), above(0), linear, BayesClassifier(problem)]
-    losses = true_losses(problem, models, asymptotic=False)
+    losses = TrueErrors(problem, models, asymptotic=False)
     assert list(losses.failures) == [0]
     assert losses.error(1) == problem.error(above(0))
     assert_holds(losses.excess(1), truth(0) - truth(1))

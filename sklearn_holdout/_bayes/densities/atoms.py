@@ -11,16 +11,16 @@ from ..._data import BoolArray, FloatArray, IntArray
 # The most numbers, rows times columns, in one list of points.
 MOST_LISTED = 2**22
 # The most probabilities, points times lists, that are merged.
-_MOST_MASSES = 2**26
+_MOST_MERGED = 2**26
 # A list of points is complete if the rest has less probability than this.
-NEGLIGIBLE_MASS = 1e-13
+NEGLIGIBLE = 1e-13
 
 
 class Atoms(NamedTuple):
-    """Distinct points, and their probabilities along the last axis of ``masses``."""
+    """The possible rows of one discrete distribution, or of several."""
 
-    points: FloatArray
-    masses: FloatArray
+    points: FloatArray  # (n_points, n_features), all distinct
+    probabilities: FloatArray  # (n_points,), or (n_distributions, n_points)
 
 
 def is_same_value(one: FloatArray, other: FloatArray) -> BoolArray:
@@ -29,32 +29,33 @@ def is_same_value(one: FloatArray, other: FloatArray) -> BoolArray:
 
 
 def merge_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
-    """Return all the points, with a row of masses per list; None if that cannot be."""
-    known: list[Atoms] = []
+    """Put several distributions on the union of their points, if memory allows."""
+    supports: list[FloatArray] = []
+    listed: list[FloatArray] = []
     n_listed = 0
     for atoms in lists:
-        if atoms is None or (n_listed := n_listed + len(atoms.masses)) > _MOST_MASSES:
+        if atoms is None or (n_listed := n_listed + len(atoms.points)) > _MOST_MERGED:
             return None
         # Lists mostly have the same points, of which one copy is then enough.
-        is_same = known and np.array_equal(atoms.points, known[0].points)
-        known.append(Atoms(known[0].points, atoms.masses) if is_same else atoms)
-    if all(atoms.points is known[0].points for atoms in known):
-        return Atoms(known[0].points, np.stack([atoms.masses for atoms in known]))
-    if n_listed * known[0].points.shape[1] > _MOST_MASSES:
+        is_same = supports and np.array_equal(atoms.points, supports[0])
+        supports.append(supports[0] if is_same else atoms.points)
+        listed.append(atoms.probabilities)
+    if all(points is supports[0] for points in supports):
+        return Atoms(supports[0], np.stack(listed))
+    if n_listed * supports[0].shape[1] > _MOST_MERGED:
         return None
-    points = np.concatenate([atoms.points for atoms in known])
+    points = np.concatenate(supports)
     for column in np.flatnonzero((points != points.round()).any(axis=0)):
         points[:, column] = _unify(points[:, column])
     order = np.lexsort(points.T)
     points = points[order]
     is_new = np.append(True, (points[1:] != points[:-1]).any(axis=1))
-    if len(known) * is_new.sum() > _MOST_MASSES:
+    if len(listed) * is_new.sum() > _MOST_MERGED:
         return None
-    owners = np.repeat(np.arange(len(known)), [len(atoms.masses) for atoms in known])
-    masses = np.zeros((len(known), is_new.sum()))
-    listed = np.concatenate([atoms.masses for atoms in known])
-    np.add.at(masses, (owners[order], is_new.cumsum() - 1), listed[order])
-    return Atoms(points[is_new], masses)
+    owners = np.repeat(np.arange(len(listed)), list(map(len, listed)))[order]
+    merged = np.zeros((len(listed), is_new.sum()))
+    np.add.at(merged, (owners, is_new.cumsum() - 1), np.concatenate(listed)[order])
+    return Atoms(points[is_new], merged)
 
 
 def _unify(column: FloatArray) -> FloatArray:
@@ -66,17 +67,17 @@ def _unify(column: FloatArray) -> FloatArray:
 def multiply_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
     """Return the joint points of independent columns, if they are few enough."""
     known = [atoms for atoms in lists if atoms is not None]
-    sizes = [len(atoms.masses) for atoms in known]
+    sizes = [len(atoms.probabilities) for atoms in known]
     n_columns = sum(atoms.points.shape[1] for atoms in known)
     if len(known) < len(lists) or math.prod(sizes) * n_columns > MOST_LISTED:
         return None
-    masses = np.ones(1)
+    probabilities = np.ones(1)
     columns = []
     for index, atoms in enumerate(known):
         runs = np.repeat(atoms.points.T, math.prod(sizes[index + 1 :]), axis=1)
-        columns.append(np.tile(runs, len(masses)))
-        masses = np.outer(masses, atoms.masses).ravel()
-    return Atoms(np.concatenate(columns).T, masses)
+        columns.append(np.tile(runs, len(probabilities)))
+        probabilities = np.outer(probabilities, atoms.probabilities).ravel()
+    return Atoms(np.concatenate(columns).T, probabilities)
 
 
 def n_count_vectors(total: int, n_bins: int) -> int:

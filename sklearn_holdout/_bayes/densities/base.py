@@ -13,11 +13,11 @@ CONTINUOUS = "continuous"
 DISCRETE = "discrete"
 
 
-class Moments(NamedTuple):
+class MeanCovariance(NamedTuple):
     """A mean and a covariance matrix, not finite where they do not exist."""
 
-    mean: FloatArray
-    covariance: FloatArray
+    mean: FloatArray  # (n_features,)
+    covariance: FloatArray  # (n_features, n_features)
 
 
 class Density(ABC):
@@ -30,7 +30,7 @@ class Density(ABC):
     # Whether there is one continuous column, with ``cdf``, ``sf`` and ``quantiles``.
     has_cdf = False
     # Whether the density may have spikes or steps that only its ``cdf`` reveals.
-    is_rough = False
+    may_have_spikes = False
     # Whether users' own code gives the density, which may then not be normalised.
     is_custom = False
 
@@ -39,12 +39,12 @@ class Density(ABC):
         """Return the log of the density or probability of each row."""
 
     @abstractmethod
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
-        """Turn points of the unit cube into rows."""
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+        """Map points of the unit cube, (n_rows, n_uniforms), to rows."""
 
     def draw(self, n_rows: int, rng: np.random.RandomState) -> FloatArray:
         """Return independent rows."""
-        return self.place(rng.random_sample((n_rows, self.n_uniforms)), rng)
+        return self.transform(rng.random_sample((n_rows, self.n_uniforms)), rng)
 
     def components(self) -> list[tuple[float, "Density"]]:
         """List the weighted parts, none of which is a mixture."""
@@ -54,13 +54,13 @@ class Density(ABC):
         """List the possible rows, if that can be done."""
         return None
 
-    def moments(self) -> Moments | None:
+    def moments(self) -> MeanCovariance | None:
         """Return the mean and covariance, if they are known."""
         if (atoms := self.atoms()) is None:
             return None
-        mean = atoms.masses @ atoms.points
+        mean = atoms.probabilities @ atoms.points
         centred = atoms.points - mean
-        return Moments(mean, (centred.T * atoms.masses) @ centred)
+        return MeanCovariance(mean, (centred.T * atoms.probabilities) @ centred)
 
     def cdf(self, x: FloatArray) -> FloatArray:
         """Return the probability below each value."""
@@ -75,14 +75,16 @@ class Density(ABC):
         raise NotImplementedError
 
 
-def pool_moments(weights: FloatArray, parts: Sequence[Moments]) -> Moments:
+def pool_moments(
+    weights: FloatArray, parts: Sequence[MeanCovariance]
+) -> MeanCovariance:
     """Return the moments of a mixture."""
     means = np.array([part.mean for part in parts])
     with np.errstate(invalid="ignore"):
         mean = weights @ means
         between = ((means - mean).T * weights) @ (means - mean)
         within = np.tensordot(weights, [part.covariance for part in parts], axes=1)
-    return Moments(mean, within + between)
+    return MeanCovariance(mean, within + between)
 
 
 def normalise(logs: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ from scipy.linalg import block_diag
 
 from ..._data import FloatArray, Seed, as_random_state, brief, check_count
 from .atoms import Atoms, merge_atoms, multiply_atoms
-from .base import Density, Moments, check_alike, pool_moments
+from .base import Density, MeanCovariance, check_alike, pool_moments
 from .multivariate import not_a_distribution, wrap_multivariate
 from .normal import Normal
 from .univariate import is_univariate, wrap_univariate
@@ -92,7 +92,7 @@ class _Composite(Density):
             )
         return self.log_density(rows)
 
-    def _member_moments(self) -> list[Moments] | None:
+    def _member_moments(self) -> list[MeanCovariance] | None:
         found = [member.moments() for member in self._members]
         known = [moments for moments in found if moments is not None]
         return known if len(known) == len(found) else None
@@ -132,12 +132,12 @@ class Mixture(_Composite):
             np.logaddexp(total, np.log(weight) + part.log_density(X), out=total)
         return total
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         chosen = np.searchsorted(self._weights.cumsum()[:-1], uniforms[:, 0])
         rows = np.empty((len(uniforms), len(self.kinds)))
         for index, part in enumerate(self._members):
             if (own := np.flatnonzero(chosen == index)).size:
-                rows[own] = part.place(uniforms[own, 1 : 1 + part.n_uniforms], rng)
+                rows[own] = part.transform(uniforms[own, 1 : 1 + part.n_uniforms], rng)
         return rows
 
     def components(self) -> list[tuple[float, Density]]:
@@ -149,9 +149,9 @@ class Mixture(_Composite):
 
     def atoms(self) -> Atoms | None:
         merged = merge_atoms(part.atoms() for part in self._members)
-        return merged and Atoms(merged.points, self._weights @ merged.masses)
+        return merged and Atoms(merged.points, self._weights @ merged.probabilities)
 
-    def moments(self) -> Moments | None:
+    def moments(self) -> MeanCovariance | None:
         parts = self._member_moments()
         return None if parts is None else pool_moments(self._weights, parts)
 
@@ -196,19 +196,19 @@ class Independent(_Composite):
             total += np.minimum(block.log_density(columns), 1e300)
         return total
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         shares = _split(uniforms, [block.n_uniforms for block in self._members])
         pairs = zip(self._members, shares, strict=True)
-        return np.hstack([block.place(share, rng) for block, share in pairs])
+        return np.hstack([block.transform(share, rng) for block, share in pairs])
 
     def atoms(self) -> Atoms | None:
         return multiply_atoms([block.atoms() for block in self._members])
 
-    def moments(self) -> Moments | None:
+    def moments(self) -> MeanCovariance | None:
         if (blocks := self._member_moments()) is None:
             return None
         means, covariances = zip(*blocks, strict=True)
-        return Moments(np.concatenate(means), block_diag(*covariances))
+        return MeanCovariance(np.concatenate(means), block_diag(*covariances))
 
 
 def _check_size(size: int, name: str) -> None:

@@ -9,13 +9,13 @@ from scipy.special import betaln, gammaln
 
 from ..._data import FloatArray, brief
 from .atoms import MOST_LISTED, Atoms, count_vectors, n_count_vectors
-from .base import Density, Moments
+from .base import Density, MeanCovariance
+from .generic import GenericDensity
 from .normal import Normal
-from .opaque import Opaque
 from .univariate import search_quantiles, wrap_univariate
 
 
-class _Counts(Opaque):
+class _Counts(GenericDensity):
     """Counts with a fixed total."""
 
     def _log(self, rows: FloatArray) -> Any:
@@ -33,8 +33,8 @@ class _Counts(Opaque):
         points = count_vectors(total, n_bins).astype(np.float64)
         return Atoms(points, np.exp(self.log_density(points)))
 
-    def moments(self) -> Moments:
-        return Moments(self._source.mean(), self._source.cov())
+    def moments(self) -> MeanCovariance:
+        return MeanCovariance(self._source.mean(), self._source.cov())
 
 
 class _DirichletCounts(_Counts):
@@ -44,7 +44,7 @@ class _DirichletCounts(_Counts):
         return generator.multinomial(int(self._source.n), shares)
 
 
-class _Dirichlet(Opaque):
+class _Dirichlet(GenericDensity):
     def __init__(self, source: Any, name: str) -> None:
         super().__init__(source, name)
         self.kinds = ("a share of a whole",) * len(self.kinds)
@@ -55,11 +55,11 @@ class _Dirichlet(Opaque):
         values = self._source.logpdf(shares.T / shares.sum(axis=1))
         return np.where(possible, values, -np.inf)
 
-    def moments(self) -> Moments:
-        return Moments(self._source.mean(), self._source.cov())
+    def moments(self) -> MeanCovariance:
+        return MeanCovariance(self._source.mean(), self._source.cov())
 
 
-class _Direction(Opaque):
+class _Direction(GenericDensity):
     def __init__(self, source: Any, name: str) -> None:
         super().__init__(source, name)
         self.kinds = ("part of a unit vector",) * len(self.kinds)
@@ -73,7 +73,7 @@ class _Direction(Opaque):
         return np.where(possible[:, 0], values, -np.inf)
 
 
-class _NormalInverseGamma(Opaque):
+class _NormalInverseGamma(GenericDensity):
     def _rvs(self, n_rows: int, rng: np.random.RandomState) -> Any:
         return np.column_stack(super()._rvs(n_rows, rng))
 
@@ -98,13 +98,15 @@ class _Kernels(Density):
     def log_density(self, X: FloatArray) -> FloatArray:
         return self._source.logpdf(X.T)
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         chosen = np.searchsorted(self._weights.cumsum()[:-1], uniforms[:, 0])
-        return self._centres[chosen] + self._noise.place(uniforms[:, 1:], rng)
+        return self._centres[chosen] + self._noise.transform(uniforms[:, 1:], rng)
 
-    def moments(self) -> Moments:
+    def moments(self) -> MeanCovariance:
         spread = np.cov(self._centres.T, aweights=self._weights, bias=True)
-        return Moments(self._weights @ self._centres, spread + self._source.covariance)
+        return MeanCovariance(
+            self._weights @ self._centres, spread + self._source.covariance
+        )
 
     def cdf(self, x: FloatArray) -> FloatArray:
         centres = self._centres[:, 0]
@@ -132,18 +134,18 @@ class _Student(Density):
         decay = (df / 2 + half) * np.log1p(2 * halved_squares / df)
         return normal.log_peak + peak - decay
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         df, mean = self._source.df, self._normal.mean
         scales = np.sqrt(df / stats.chi2.ppf(uniforms[:, :1], df))
-        return mean + scales * (self._normal.place(uniforms[:, 1:], rng) - mean)
+        return mean + scales * (self._normal.transform(uniforms[:, 1:], rng) - mean)
 
-    def moments(self) -> Moments:
+    def moments(self) -> MeanCovariance:
         df, (mean, shape) = self._source.df, self._normal.moments()
         if df <= 2:
-            return Moments(
+            return MeanCovariance(
                 mean + (0 if df > 1 else np.nan), np.full_like(shape, np.inf)
             )
-        return Moments(mean, shape * df / (df - 2))
+        return MeanCovariance(mean, shape * df / (df - 2))
 
 
 # scipy does not export these classes, so they are known by name.
@@ -173,7 +175,7 @@ def wrap_multivariate(source: Any, name: str) -> Density:
     has_density = hasattr(source, "logpdf") or hasattr(source, "logpmf")
     if family.endswith("_gen") or not (has_density and hasattr(source, "rvs")):
         raise not_a_distribution(source, name)
-    return Opaque(source, name)
+    return GenericDensity(source, name)
 
 
 def not_a_distribution(source: Any, name: str) -> TypeError:

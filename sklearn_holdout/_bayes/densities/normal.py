@@ -5,7 +5,7 @@ from scipy.linalg import solve_triangular
 from scipy.special import log_ndtr, ndtr, ndtri
 
 from ..._data import FloatArray
-from .base import CONTINUOUS, Density, Moments
+from .base import CONTINUOUS, Density, MeanCovariance
 
 # A column is determined by the others if they leave less of its variance than this.
 _SINGULAR = 1e-13
@@ -59,14 +59,14 @@ class Normal(Density):
         z = self.whiten(X)
         return self.log_peak - np.einsum("ij,ij->i", z, z) / 2
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         z = ndtri(uniforms)
         rows = z * self._scales if self._is_diagonal else z @ self.factor.T
         rows += self.mean
         return rows
 
-    def moments(self) -> Moments:
-        return Moments(self.mean, self.factor @ self.factor.T)
+    def moments(self) -> MeanCovariance:
+        return MeanCovariance(self.mean, self.factor @ self.factor.T)
 
     def cdf(self, x: FloatArray) -> FloatArray:
         return ndtr((x - self.mean) / self._scales)
@@ -100,10 +100,12 @@ class Segment(Density):
         log_across = self.noise.log_density(X) + (along**2 + np.log(2 * np.pi)) / 2
         return log_along + log_across
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         offsets = (uniforms[:, :1] - 0.5) * (self.end - self.start)
-        return self.noise.place(uniforms[:, 1:], rng) + offsets
+        return self.noise.transform(uniforms[:, 1:], rng) + offsets
 
-    def moments(self) -> Moments:
+    def moments(self) -> MeanCovariance:
         span = self.end - self.start
-        return Moments(self.noise.mean, np.eye(len(span)) + np.outer(span, span) / 12)
+        return MeanCovariance(
+            self.noise.mean, np.eye(len(span)) + np.outer(span, span) / 12
+        )

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import integrate, stats
 
 from ..._data import FloatArray, brief
-from .atoms import NEGLIGIBLE_MASS
-from .audit import check_cdf, check_total
+from .atoms import NEGLIGIBLE
 from .base import CONTINUOUS, Density
-from .lattice import Lattice, Table
+from .checks import check_cdf, check_total
+from .discrete import Categorical, Lattice
 from .normal import Normal
-from .styles import ScipyDensity
+from .scipy_api import ScipyDensity
 
 
 def is_univariate(distribution: Any) -> bool:
@@ -46,7 +46,7 @@ def wrap_univariate(distribution: Any, name: str) -> Density:
     if type(family) is type(stats.vonmises) and np.isinf(low):
         return _Angle(distribution, name)
     if hasattr(family, "xk"):
-        return Table(family.xk + (low - family.xk[0]), family.pk)
+        return Categorical(family.xk + (low - family.xk[0]), family.pk)
     # scipy does not export the base class of its new discrete distributions.
     bases = {base.__name__ for base in type(family).__mro__}
     if bases & {"rv_discrete", "DiscreteDistribution"}:
@@ -64,13 +64,13 @@ class _Continuous(ScipyDensity):
         family, plain = self._family, stats.rv_continuous
         self._can_invert = self._is_new or family._ppf is not plain._ppf
         self.n_uniforms = int(self._can_invert)
-        self.is_rough = issubclass(family, stats.rv_histogram)
+        self.may_have_spikes = issubclass(family, stats.rv_histogram)
         if self.is_users_family and not self._is_new and family._cdf is plain._cdf:
             check_total(
                 integrate.quad(distribution.pdf, *distribution.support())[0], name
             )
         elif self.is_users_family:
-            self.is_rough = True
+            self.may_have_spikes = True
             check_cdf(self, name)
 
     def log_density(self, X: FloatArray) -> FloatArray:
@@ -84,13 +84,13 @@ class _Continuous(ScipyDensity):
     def _log_mean_density(self, poles: FloatArray) -> FloatArray:
         """Many rows can round to a pole, and their number tells the classes apart."""
         step = np.maximum(np.spacing(abs(poles)), 1e-300)
-        masses = np.maximum(
+        probabilities = np.maximum(
             self.cdf(poles + step) - self.cdf(poles - step),
             self.sf(poles - step) - self.sf(poles + step),
         )
-        return np.where(masses > 0, np.log(masses) - np.log(step), np.inf)
+        return np.where(probabilities > 0, np.log(probabilities) - np.log(step), np.inf)
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         if not self._can_invert:
             return self._random_rows(len(uniforms), rng)
         return (self._source.icdf if self._is_new else self._source.ppf)(uniforms)
@@ -137,7 +137,7 @@ def search_quantiles(density: Density, tails: FloatArray) -> FloatArray:
     x = np.sort(density.draw(32, np.random.RandomState(0))[:, 0])
     steps = (x[-1] - x[0]) * 2.0 ** np.arange(-3, 100)
     # A distribution function says little of the far tails: it rounds to 0 and 1.
-    least = max(tails.min(), NEGLIGIBLE_MASS)
+    least = max(tails.min(), NEGLIGIBLE)
     ends = []
     for outwards, mass in ((x[0] - steps, density.cdf), (x[-1] + steps, density.sf)):
         empty = (i for i in range(len(steps)) if not mass(outwards[[i]])[0] > least)

@@ -19,15 +19,15 @@ from ..._data import (
     encode_strata,
 )
 from ..._inference import Estimate
-from .combining import combine
-from .folds import Split, find_originals, make_splits
+from .ensemble import N_MODELS, EnsemblePredictions, fit_ensemble
+from .features import Features, read_features
+from .interval import combine
 from .neighbours import Neighbours
-from .panel import N_MODELS, Opinions, consult_panel
-from .pooling import pool_opinions
-from .table import Table, read_table
+from .pooling import pool_predictions
+from .splits import Split, find_originals, make_splits
 
 _MOST_CLASSES = 1_000
-# Rows times classes. Every model's opinion on each is kept: about 1 GB at the limit.
+# Rows times classes. Every model's prediction on each is kept: about 1 GB at the limit.
 _MOST_CELLS = 20_000_000
 _LINE_NEIGHBOURS = 8
 
@@ -85,18 +85,18 @@ def estimate_bayes_error(
     n_rows = count_rows(X)
     labels = _check_classes(y, n_rows)
     group_codes = None if groups is None else _check_groups(groups, n_rows)
-    table = read_table(X, n_rows)
-    originals = find_originals(table, labels)
+    features = read_features(X, n_rows)
+    originals = find_originals(features, labels)
     units = originals if group_codes is None else group_codes
     splits = make_splits(labels, units, originals, rng)
     seeds = rng.randint(2**31 - 1, size=len(splits)).tolist()
     with threadpool_limits(1):
         folds = Parallel(n_jobs=n_jobs)(
-            delayed(_run_fold)(table, labels, units, split, seed)
+            delayed(_run_fold)(features, labels, units, split, seed)
             for split, seed in zip(splits, seeds, strict=True)
         )
-        opinions, neighbours = _gather(folds, splits, labels)
-        pooled = pool_opinions(opinions, labels, splits)
+        predictions, neighbours = _gather(folds, splits, labels)
+        pooled = pool_predictions(predictions, labels, splits)
         ends = combine(pooled, neighbours, labels, [units, originals], confidence)
     method = f"estimated by {len(splits)}-fold cross-validation of a panel of models"
     if groups is not None:
@@ -144,23 +144,23 @@ def _check_groups(groups: Any, n_rows: int) -> IntArray:
 
 
 def _run_fold(
-    table: Table, y: IntArray, units: IntArray, split: Split, seed: int
-) -> Opinions:
-    rows = table.take(np.concatenate(split))
-    return consult_panel(rows, y[split.train], units[split.train], y.max() + 1, seed)
+    features: Features, y: IntArray, units: IntArray, split: Split, seed: int
+) -> EnsemblePredictions:
+    rows = features.take(np.concatenate(split))
+    return fit_ensemble(rows, y[split.train], units[split.train], y.max() + 1, seed)
 
 
 def _gather(
-    folds: list[Opinions], splits: list[Split], y: IntArray
+    folds: list[EnsemblePredictions], splits: list[Split], y: IntArray
 ) -> tuple[FloatArray, Neighbours | None]:
     """Put the folds' results in row order, emptying ``folds`` to free their memory."""
-    opinions = np.empty((N_MODELS, len(y), y.max() + 1), dtype=np.float32)
+    predictions = np.empty((N_MODELS, len(y), y.max() + 1), dtype=np.float32)
     shape = (len(y), _LINE_NEIGHBOURS)
     distances, labels = np.full(shape, np.nan), np.zeros(shape, dtype=np.intp)
     for _, test in splits:
-        opinions[:, test], near = folds.pop(0)
+        predictions[:, test], near = folds.pop(0)
         if near is not None and near.labels.shape[1] >= _LINE_NEIGHBOURS:
             distances[test] = near.distances[:, :_LINE_NEIGHBOURS]
             labels[test] = near.labels[:, :_LINE_NEIGHBOURS]
     is_complete = not np.isnan(distances).any()
-    return opinions, Neighbours(distances, labels) if is_complete else None
+    return predictions, Neighbours(distances, labels) if is_complete else None

@@ -68,13 +68,15 @@ def _fit(
     identity = np.eye(n_columns)
     pooled = sum(scatter.sum(axis=0) for _, _, scatter in moments) / n_rows
     # Each covariance is drawn towards a simpler one, as if by this many more rows.
-    pull = 2 * n_columns if shape != "diagonal" else 2
-    pooled = (n_rows * pooled + pull * pooled * identity) / (n_rows + pull)
+    prior_rows = 2 * n_columns if shape != "diagonal" else 2
+    pooled = (n_rows * pooled + prior_rows * pooled * identity) / (n_rows + prior_rows)
     mixtures = []
     for sizes, means, scatter in moments:
         covariances = pooled[None]
         if shape != "shared":
-            own = (scatter + pull / 2 * pooled) / (sizes + pull / 2)[:, None, None]
+            own = (scatter + prior_rows / 2 * pooled) / (sizes + prior_rows / 2)[
+                :, None, None
+            ]
             covariances = own * identity if shape == "diagonal" else own
         roots = np.linalg.cholesky(covariances + _LEAST_VARIANCE * identity)
         mixtures.append(_Mixture(sizes, means, np.linalg.inv(roots).swapaxes(1, 2)))

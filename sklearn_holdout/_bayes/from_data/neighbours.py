@@ -43,15 +43,15 @@ def learn_scales(
     y, units = y[: len(X)], units[: len(X)]
     start = np.where(relevant, 1.0, 0.1)
     log_weights = np.log(start / _neighbourhood(X * np.sqrt(start)))
-    drift, energy = np.zeros_like(start), np.zeros_like(start)
+    momentum, second_moment = np.zeros_like(start), np.zeros_like(start)
     for step in range(1, _STEPS + 1):
         queries = rng.randint(len(X), size=_QUERIES_PER_STEP)
         slope = _vote_gradient(X, y, units, queries, np.exp(log_weights))
-        # Adam, with a slight pull towards zero that retires idle columns.
+        # Adam, with a slight prior_rows towards zero that retires idle columns.
         slope -= 1e-3 * np.exp(log_weights / 2).clip(max=1)
-        drift += (slope - drift) / min(step, 4)
-        energy += (slope**2 - energy) / min(step, 20)
-        log_weights += _STEP_SIZE * drift / np.sqrt(energy + 1e-12)
+        momentum += (slope - momentum) / min(step, 4)
+        second_moment += (slope**2 - second_moment) / min(step, 20)
+        log_weights += _STEP_SIZE * momentum / np.sqrt(second_moment + 1e-12)
         log_weights = log_weights.clip(max=_MOST_LOG_WEIGHT)
     return np.exp(log_weights / 2)
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import ndtri
 
 from ..._data import FloatArray, IntArray
-from .table import Table, as_dense
+from .features import Features, as_dense
 
 # Kurtosis within classes; that of a normal column is 3.
 _HEAVY_TAILS = 6.0
@@ -15,13 +15,13 @@ _HEAVY_TAILS = 6.0
 _MARGIN = 0.1
 
 
-def scale_table(table: Table, y: IntArray) -> Any:
+def scale_features(features: Features, y: IntArray) -> Any:
     """Scale all rows by the first ``len(y)``, and drop columns that those cannot use.
 
     The result is sparse if the table has counts.
     """
-    numbers = _scale_numbers(table.numbers, y)
-    counts = _scale_counts(table.counts, len(y))
+    numbers = _scale_numbers(features.numbers, y)
+    counts = _scale_counts(features.counts, len(y))
     if not counts.shape[1]:
         return numbers
     return sparse.hstack([sparse.csr_array(numbers), counts], format="csr")

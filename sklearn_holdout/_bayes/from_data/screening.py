@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..._data import BoolArray, FloatArray, IntArray
+from .features import as_dense
 from .scaling import class_sums
-from .table import as_dense
 
 _MOST_COLUMNS = 64
 _COMPONENTS = 20

@@ -9,7 +9,7 @@ from .base import Density, normalise
 _ROWS = 2**15
 _LEAST_ROWS_PER_CLASS = 2**11
 # Minus the log of the chance of a false alarm.
-_SURPRISE = 24
+_LOG_FALSE_ALARM = 24
 
 
 def check_total(total: float, name: str) -> None:
@@ -43,7 +43,7 @@ def check_normalised(densities: Sequence[Density], names: Sequence[str]) -> None
     """Raise if a density lacks a constant, or disagrees with its draws.
 
     Over one row from each class, each class's share of the summed densities has the
-    same mean. Maurer and Pontil's empirical Bernstein bound limits the chance gap.
+    same mean. Maurer and Pontil's (2009) empirical Bernstein bound limits the gap.
     """
     rng = np.random.RandomState(0)
     n_rows = max(_LEAST_ROWS_PER_CLASS, _ROWS // len(densities))
@@ -53,7 +53,10 @@ def check_normalised(densities: Sequence[Density], names: Sequence[str]) -> None
         with np.errstate(over="ignore"):
             logs = np.array([density.log_density(rows) for density in densities])
         shares += normalise(logs.clip(max=1e300)) / len(densities)
-    gaps, slack = shares.mean(axis=1) - 1 / len(densities), _SURPRISE / (n_rows - 1)
+    gaps, slack = (
+        shares.mean(axis=1) - 1 / len(densities),
+        _LOG_FALSE_ALARM / (n_rows - 1),
+    )
     if (abs(gaps) > np.sqrt(2 * slack * shares.var(1, ddof=1)) + 7 * slack / 3).any():
         raise ValueError(
             "densities must each integrate to 1 and match their own rvs, but "

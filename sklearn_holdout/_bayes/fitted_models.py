@@ -9,9 +9,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from .._data import FloatArray, IntArray, brief
-from .densities import pool_moments
+from .decision_rule import DecisionRule
+from .densities.base import pool_moments
 from .population import Population
-from .rules import Rule
 
 _LINEAR_CLASSIFIERS = {
     "LinearDiscriminantAnalysis",
@@ -105,7 +105,7 @@ def _as_input(model: Any, points: FloatArray) -> Any:
     return nw.from_dict(columns, backend=backend).to_native()
 
 
-def linear_rule(model: Any, population: Population) -> Rule | None:
+def linear_rule(model: Any, population: Population) -> DecisionRule | None:
     """Read the rule off a model known to be linear, if the classes are normal."""
     if population.normal_parts is None:
         return None
@@ -120,7 +120,9 @@ def linear_rule(model: Any, population: Population) -> Rule | None:
     if scores.ndim == 1:
         scores = np.column_stack([np.zeros(len(scores)), scores])
     slopes = (scores[1:] - scores[0]).T / np.diag(probes[1:] - centre)
-    return Rule(population.encode(last.classes_, "classes_"), centre, scores[0], slopes)
+    return DecisionRule(
+        population.encode(last.classes_, "classes_"), centre, scores[0], slopes
+    )
 
 
 def _is_affine(step: Any) -> bool:

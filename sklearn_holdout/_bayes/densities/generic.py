@@ -9,8 +9,8 @@ import numpy as np
 
 from ..._data import FloatArray, brief
 from .atoms import MOST_LISTED, Atoms
-from .audit import check_cdf
 from .base import CONTINUOUS, DISCRETE, Density
+from .checks import check_cdf
 from .univariate import search_quantiles
 
 _TRIAL_ROWS = 5
@@ -18,7 +18,7 @@ _TRIAL_ROWS = 5
 _ROUNDING = 1e-11
 
 
-class Opaque(Density):
+class GenericDensity(Density):
     """Any object with ``rvs``, and ``logpdf`` or ``logpmf``."""
 
     def __init__(self, source: Any, name: str) -> None:
@@ -44,7 +44,7 @@ class Opaque(Density):
         if np.isneginf(self.log_density(rows.reshape(_TRIAL_ROWS, -1))).any():
             raise ValueError(f"{name} draws rows to which it gives no density.")
         if self.has_cdf:
-            self.is_rough = True
+            self.may_have_spikes = True
             check_cdf(self, name)
 
     def _rvs(self, n_rows: int, rng: np.random.RandomState) -> Any:
@@ -68,7 +68,7 @@ class Opaque(Density):
             )
         return values.astype(np.float64)
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         rows = np.asarray(self._rvs(len(uniforms), rng), dtype=np.float64)
         return rows.reshape(len(uniforms), len(self.kinds))
 
@@ -79,9 +79,11 @@ class Opaque(Density):
         # The method may not expect rows beyond those that can be drawn.
         with suppress(LookupError, ValueError):
             for points in self._candidates():
-                masses = np.exp(self.log_density(points))
-                if abs(masses.sum() - 1) < _ROUNDING:
-                    return Atoms(points[masses > 0], masses[masses > 0])
+                probabilities = np.exp(self.log_density(points))
+                if abs(probabilities.sum() - 1) < _ROUNDING:
+                    return Atoms(
+                        points[probabilities > 0], probabilities[probabilities > 0]
+                    )
         return None
 
     def _candidates(self) -> Iterator[FloatArray]:

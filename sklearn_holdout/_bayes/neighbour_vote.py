@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from .._data import FloatArray
-from .densities import count_vectors, n_count_vectors
+from .densities.atoms import count_vectors, n_count_vectors
 
 _MOST_TERMS = 2**26
 _MOST_OUTCOMES = 2**18
@@ -14,17 +14,17 @@ _TERMS_PER_BLOCK = 2**18
 
 
 @dataclass(frozen=True)
-class Vote:
+class NeighbourVote:
     """A vote among ``size`` labels. Ties go to the first class, as in scikit-learn."""
 
     size: int
 
-    def can_list(self, n_classes: int, n_rows: int) -> bool:
+    def can_enumerate(self, n_classes: int, n_rows: int) -> bool:
         """Tell whether every outcome can be listed for this many rows."""
         n_outcomes = n_count_vectors(self.size, n_classes)
         return n_outcomes <= min(_MOST_OUTCOMES, _MOST_TERMS / n_rows)
 
-    def chances(self, posteriors: FloatArray) -> FloatArray:
+    def class_probabilities(self, posteriors: FloatArray) -> FloatArray:
         """Return the probability that each class wins at each row."""
         counts = count_vectors(self.size, len(posteriors)).astype(np.float64)
         log_ways = gammaln(self.size + 1) - gammaln(counts + 1).sum(axis=1)
@@ -36,8 +36,8 @@ class Vote:
             [wins @ np.exp(counts @ b + log_ways[:, None]) for b in blocks]
         )
 
-    def hold(self, posteriors: FloatArray, rng: np.random.RandomState) -> FloatArray:
-        """Vote once at each row, which is an unbiased estimate of ``chances``."""
+    def sample(self, posteriors: FloatArray, rng: np.random.RandomState) -> FloatArray:
+        """Vote once at each row: an unbiased estimate of the classes' probabilities."""
         generator = np.random.default_rng(rng.randint(2**31))
         winners = generator.multinomial(self.size, posteriors.T).argmax(axis=1)
         return np.eye(len(posteriors))[:, winners]

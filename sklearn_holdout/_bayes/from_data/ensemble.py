@@ -10,12 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from ..._data import FloatArray, IntArray
+from .features import Features
 from .gaussians import gaussian_scores
 from .learners import boosting_scores, forest_scores, kernel_scores, linear_scores
 from .neighbours import Neighbours, find_neighbours, learn_scales, vote
-from .scaling import scale_table
+from .scaling import scale_features
 from .screening import find_relevant, shortlist
-from .table import Table
 
 N_MODELS = 14
 # No model may rule a class out: the least log-probability that one can give.
@@ -29,35 +29,37 @@ _MOST_FOREST_CELLS = 500_000
 _LEAST_SCALE, _RELEVANT_SCALE = 0.15, 0.7
 
 
-class Opinions(NamedTuple):
+class EnsemblePredictions(NamedTuple):
     """What the panel says of the held-out rows."""
 
     log_probabilities: FloatArray  # (models, rows, classes)
     neighbours: Neighbours | None  # None if there was nothing to learn from
 
 
-def consult_panel(
-    table: Table, y: IntArray, units: IntArray, n_classes: int, seed: int
-) -> Opinions:
+def fit_ensemble(
+    features: Features, y: IntArray, units: IntArray, n_classes: int, seed: int
+) -> EnsemblePredictions:
     """Train on the first ``len(y)`` rows, which are shuffled, and judge the rest."""
     classes, y = np.unique(y, return_inverse=True)
-    n_queries = len(table.numbers) - len(y)
-    opinions = np.full((N_MODELS, n_queries, n_classes), _FLOOR, dtype=np.float32)
+    n_queries = len(features.numbers) - len(y)
+    predictions = np.full((N_MODELS, n_queries, n_classes), _FLOOR, dtype=np.float32)
     # Sums depend on the number of threads, and the result must not.
     with threadpool_limits(1), warnings.catch_warnings():
         # The pool gives a model the weight that it earns, converged or not.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        X = scale_table(table, y) if len(classes) > 1 else np.empty((0, 0))
+        X = scale_features(features, y) if len(classes) > 1 else np.empty((0, 0))
         if not X.shape[1]:
-            opinions[:, :, classes] = np.log(np.bincount(y) / len(y))
-            return Opinions(opinions, None)
+            predictions[:, :, classes] = np.log(np.bincount(y) / len(y))
+            return EnsemblePredictions(predictions, None)
         views = _make_views(X, y, units, seed)
         near = find_neighbours(views.stretched, y, np.random.RandomState(seed))
         scores = _score(views, y, near, seed)
-        for opinion, score in zip(opinions, scores, strict=True):
-            opinion[:, classes] = log_softmax(score, axis=1).clip(_FLOOR)
-    return Opinions(opinions, Neighbours(near.distances, classes[near.labels]))
+        for prediction, score in zip(predictions, scores, strict=True):
+            prediction[:, classes] = log_softmax(score, axis=1).clip(_FLOOR)
+    return EnsemblePredictions(
+        predictions, Neighbours(near.distances, classes[near.labels])
+    )
 
 
 class _Views(NamedTuple):

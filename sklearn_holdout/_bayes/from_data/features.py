@@ -9,7 +9,7 @@ from scipy import sparse
 from ..._data import BoolArray, FloatArray, IntArray, brief
 from ..._data.labels import _is_missing
 from ..._data.rows import library_of
-from .cells import as_quantities, parse_texts, read_dates, spread
+from .parsing import as_quantities, parse_texts, read_dates, spread
 
 # Numbers are held sparse by what they are, not by how they came, so that both
 # containers give one result.
@@ -18,18 +18,18 @@ _MOST_SPARSE_SHARE = 0.1
 _MOST_PLAIN_CATEGORIES = 20
 
 
-class Table(NamedTuple):
+class Features(NamedTuple):
     """The same rows in three blocks, any of which may have no column."""
 
-    numbers: FloatArray  # may hold NaN and infinities
-    counts: sparse.csr_array  # finite and mostly zero: categories, words, sparse input
-    levels: IntArray  # codes that are equal where the rows of counts are
+    numbers: FloatArray  # (n_rows, n_numbers); may hold NaN and infinities
+    counts: sparse.csr_array  # (n_rows, n_counts); finite: categories, words, sparse X
+    levels: IntArray  # (n_rows, n_levels); codes that are equal where counts' rows are
 
-    def take(self, rows: IntArray) -> "Table":
-        return Table(self.numbers[rows], self.counts[rows], self.levels[rows])
+    def take(self, rows: IntArray) -> "Features":
+        return Features(self.numbers[rows], self.counts[rows], self.levels[rows])
 
 
-def read_table(X: Any, n_rows: int) -> Table:
+def read_features(X: Any, n_rows: int) -> Features:
     """Read an array, a list, a sparse matrix, a frame or a single column."""
     numbers: list[Any] = [np.empty((n_rows, 0))]
     counts: list[sparse.csr_array] = []
@@ -44,7 +44,7 @@ def read_table(X: Any, n_rows: int) -> Table:
         raise ValueError("X must have at least one column; got none.")
     is_thin = _find_thin_columns(matrix)
     thin = sparse.csr_array(matrix[:, is_thin])
-    return Table(
+    return Features(
         np.ascontiguousarray(as_dense(matrix[:, ~is_thin])),
         sparse.hstack([thin, *counts], format="csr"),
         np.column_stack([_code_rows(thin), *levels]),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._data import FloatArray, IntArray
-from .densities import Normal
+from .densities.normal import Normal
 from .population import Population
 from .quadratic_form import polygon_probability, sign_probabilities
 
@@ -14,30 +14,30 @@ _MOST_POLYGONS = 50
 
 
 @dataclass(frozen=True)
-class Rule:
+class DecisionRule:
     """Predicts the entry of ``codes`` with the highest score.
 
     With ``v = x - centre``, score j is
     ``offsets[j] + slopes[j] @ v + v @ curvatures[j] @ v``.
     """
 
-    codes: IntArray
-    centre: FloatArray
-    offsets: FloatArray
-    slopes: FloatArray
-    curvatures: FloatArray | None = None
+    codes: IntArray  # (n_scores,): the class that each score stands for
+    centre: FloatArray  # (n_features,)
+    offsets: FloatArray  # (n_scores,)
+    slopes: FloatArray  # (n_scores, n_features)
+    curvatures: FloatArray | None = None  # (n_scores, n_features, n_features)
 
     @classmethod
     def nearest(
-        cls, means: FloatArray, precisions: FloatArray, bonuses: FloatArray
-    ) -> "Rule":
-        """Score by a bonus less half the squared distance to a mean.
+        cls, means: FloatArray, precisions: FloatArray, log_weights: FloatArray
+    ) -> "DecisionRule":
+        """Score by a log weight less half the squared distance to a mean.
 
         One precision matrix gives a linear rule, and one per mean a quadratic one.
         """
         centre = means.mean(axis=0)
         slopes = (precisions @ (means - centre)[:, :, None])[:, :, 0]
-        offsets = bonuses - (slopes * (means - centre)).sum(axis=1) / 2
+        offsets = log_weights - (slopes * (means - centre)).sum(axis=1) / 2
         curvatures = -precisions / 2 if precisions.ndim == 3 else None
         return cls(np.arange(len(means)), centre, offsets, slopes, curvatures)
 
@@ -54,12 +54,12 @@ class Rule:
         """Return the expected cost, where a formula gives it."""
         if population.normal_parts is None or not np.isfinite(self.offsets).all():
             return None
-        error = population.unavoidable
+        error = population.oracle_cost
         for code, weight, normal in population.normal_parts:
             shares = self._shares(normal)
             if shares is None:
                 return None
-            error += weight * shares @ population.stakes[code, self.codes]
+            error += weight * shares @ population.excess_costs[code, self.codes]
         return error
 
     def _shares(self, normal: Normal) -> FloatArray | None:

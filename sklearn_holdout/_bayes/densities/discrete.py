@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 
 from ..._data import FloatArray
-from .atoms import MOST_LISTED, NEGLIGIBLE_MASS, Atoms, is_same_value
-from .audit import check_total
-from .base import DISCRETE, Density, Moments
-from .styles import ScipyDensity
+from .atoms import MOST_LISTED, NEGLIGIBLE, Atoms, is_same_value
+from .base import DISCRETE, Density, MeanCovariance
+from .checks import check_total
+from .scipy_api import ScipyDensity
 
 
-class Table(Density):
+class Categorical(Density):
     """Sorted values with their probabilities."""
 
     kinds = (DISCRETE,)
     n_uniforms = 1
 
-    def __init__(self, values: FloatArray, masses: FloatArray) -> None:
+    def __init__(self, values: FloatArray, probabilities: FloatArray) -> None:
         self._values = np.array(values, dtype=np.float64)
-        self._masses = masses / np.sum(masses)
-        self._cuts = self._masses.cumsum()[:-1]
+        self._probabilities = probabilities / np.sum(probabilities)
+        self._cuts = self._probabilities.cumsum()[:-1]
         self._midpoints = self._values[:-1] + np.diff(self._values) / 2
 
     def __repr__(self) -> str:
@@ -31,13 +31,13 @@ class Table(Density):
         found = np.searchsorted(self._midpoints, X[:, 0])
         is_listed = is_same_value(self._values[found], X[:, 0])
         with np.errstate(divide="ignore"):
-            return np.log(self._masses[found] * is_listed)
+            return np.log(self._probabilities[found] * is_listed)
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         return self._values[np.searchsorted(self._cuts, uniforms, side="right")]
 
     def atoms(self) -> Atoms:
-        return Atoms(self._values[:, None], self._masses)
+        return Atoms(self._values[:, None], self._probabilities)
 
 
 class Lattice(ScipyDensity):
@@ -66,24 +66,24 @@ class Lattice(ScipyDensity):
             values = self._source.logpmf(whole)
         return np.where(is_same_value(whole + self._shift, X[:, 0]), values, -np.inf)
 
-    def place(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
         if self._table is None:
             return self._random_rows(len(uniforms), rng) + self._shift
-        return self._table.place(uniforms, rng)
+        return self._table.transform(uniforms, rng)
 
     def atoms(self) -> Atoms | None:
         return None if self._table is None else self._table.atoms()
 
-    def moments(self) -> Moments:
+    def moments(self) -> MeanCovariance:
         mean, variance = super().moments()
-        return Moments(mean + self._shift, variance)
+        return MeanCovariance(mean + self._shift, variance)
 
     @cached_property
-    def _table(self) -> Table | None:
+    def _table(self) -> Categorical | None:
         low, high = self._source.support()
         if high - low < 64:
             values = low + np.arange(round(high - low) + 1.0)
-            return Table(values + self._shift, self._source.pmf(values))
+            return Categorical(values + self._shift, self._source.pmf(values))
         # The mean is at hand where the median may take a long search.
         if not np.isfinite(mean := self._source.mean()):
             return None
@@ -91,10 +91,12 @@ class Lattice(ScipyDensity):
         centre = anchor + np.round(mean - anchor)
         for reach in 2.0 ** np.arange(5, np.log2(MOST_LISTED) - 2):
             first, last = max(low, centre - reach), min(high, centre + reach)
-            if self.cdf(first - 1) + self.sf(last) < NEGLIGIBLE_MASS / 2:
+            if self.cdf(first - 1) + self.sf(last) < NEGLIGIBLE / 2:
                 values = first + np.arange(round(last - first) + 1.0)
-                masses = self._source.pmf(values)
-                outer = np.minimum(masses.cumsum(), masses[::-1].cumsum()[::-1])
-                kept = outer > NEGLIGIBLE_MASS / 100
-                return Table(values[kept] + self._shift, masses[kept])
+                probabilities = self._source.pmf(values)
+                outer = np.minimum(
+                    probabilities.cumsum(), probabilities[::-1].cumsum()[::-1]
+                )
+                kept = outer > NEGLIGIBLE / 100
+                return Categorical(values[kept] + self._shift, probabilities[kept])
         return None

@@ -1,11 +1,11 @@
-"""One face for scipy's classic distributions and its new-style ones."""
+"""One interface for scipy's classic distributions and its new-style ones."""
 
 from typing import Any
 
 import numpy as np
 
 from ..._data import FloatArray
-from .base import Density, Moments
+from .base import Density, MeanCovariance
 
 
 class ScipyDensity(Density):
@@ -18,13 +18,15 @@ class ScipyDensity(Density):
         self.is_users_family = not self._family.__module__.startswith("scipy.")
 
     @staticmethod
-    def moments_of(distribution: Any) -> Moments:
+    def moments_of(distribution: Any) -> MeanCovariance:
         variance = getattr(distribution, "variance", None) or distribution.var
         # scipy finds higher moments too, which may not exist.
         with np.errstate(all="ignore"):
-            return Moments(np.array([distribution.mean()]), np.array([[variance()]]))
+            return MeanCovariance(
+                np.array([distribution.mean()]), np.array([[variance()]])
+            )
 
-    def moments(self) -> Moments:
+    def moments(self) -> MeanCovariance:
         return self.moments_of(self._source)
 
     def cdf(self, x: FloatArray) -> FloatArray:

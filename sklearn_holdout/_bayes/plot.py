@@ -6,8 +6,8 @@ import numpy as np
 
 from .._data import FloatArray
 from .._render.densities import Axis, draw_line, draw_plane
-from .densities import CONTINUOUS, DISCRETE
-from .fitted import check_classifier, predict_codes
+from .densities.base import CONTINUOUS, DISCRETE
+from .fitted_models import check_classifier, predict_codes
 from .population import Population
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._data import BoolArray, FloatArray, IntArray
 from ..._splitters import StratifiedGroupKFold, StratifiedKFold
-from .table import Table
+from .features import Features
 
 _N_FOLDS = 5
 # Identical rows are too alike for chance if fewer than this many were expected.
@@ -41,14 +41,14 @@ def make_splits(
     ]
 
 
-def find_originals(table: Table, y: IntArray) -> IntArray:
+def find_originals(features: Features, y: IntArray) -> IntArray:
     """Give each row the position of the row that it is a copy of, or its own.
 
     With a few discrete columns, rows are identical by chance and teach each other
     fairly. Copies, as from oversampling or a join, would make any label look certain.
     """
     rows = np.arange(len(y))
-    columns = _identifying_columns(table)
+    columns = _identifying_columns(features)
     records = columns.view(f"V{columns.itemsize * columns.shape[1]}").ravel()
     _, first, sets, sizes = np.unique(
         records, return_index=True, return_inverse=True, return_counts=True
@@ -62,14 +62,14 @@ def find_originals(table: Table, y: IntArray) -> IntArray:
     return np.where(is_suspect[sets], first[sets], rows)
 
 
-def _identifying_columns(table: Table) -> np.ndarray:
+def _identifying_columns(features: Features) -> np.ndarray:
     """Return the columns by which rows are compared: all but serial numbers."""
-    columns = np.column_stack([table.numbers, table.levels])
+    columns = np.column_stack([features.numbers, features.levels])
     ordered = np.sort(columns, axis=0)
     is_serial = (ordered[1:] > ordered[:-1]).all(axis=0)
     is_serial &= (columns == columns.round()).all(axis=0)
     # This code stands for all of the sparse columns.
-    is_serial[table.numbers.shape[1]] = False
+    is_serial[features.numbers.shape[1]] = False
     columns = columns[:, ~is_serial]
     # Equal values must have equal bytes: one NaN, and no negative zero.
     return np.ascontiguousarray(np.where(np.isnan(columns), np.nan, columns + 0.0))

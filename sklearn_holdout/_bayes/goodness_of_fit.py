@@ -7,7 +7,7 @@ for any number of rows, not approximated.
 import numpy as np
 
 from .._data import FloatArray, IntArray, brief
-from .densities import CONTINUOUS, Density
+from .densities.base import CONTINUOUS, Density
 from .population import Population
 
 _FALSE_ALARMS_PER_TEST = 4e-10
@@ -48,13 +48,13 @@ class _Reference:
         return (ranks - n_pairs) / 2 / np.sqrt(variance)
 
     def cauchy_log_density(self, rows: FloatArray) -> FloatArray:
-        """Return the log density of a broad rival, which suits far-out rows better."""
+        """Return the log density of a broad alternative, which suits outliers."""
         with np.errstate(over="ignore"):
             spreads = np.log1p(((rows - self.centre) / self.scale) ** 2).sum(axis=1)
         return -np.log(np.pi * self.scale).sum() - spreads
 
 
-def check_provenance(
+def check_goodness_of_fit(
     population: Population, rows: FloatArray, codes: IntArray, logs: FloatArray
 ) -> None:
     """Raise if the rows plainly do not come from the classes that label them."""
@@ -64,36 +64,36 @@ def check_provenance(
         row = impossible.argmax()
         label = brief(population.classes[codes[row]])
         raise _mismatch(f"row {row} is impossible in its class, {label}")
-    rivals, scores = [], []
+    log_ratios, scores = [], []
     for code in np.unique(codes):
         # More rows than the reference has would add little power.
         members = np.flatnonzero(codes == code)
         members = members[:: 1 + len(members) // (2 * _REFERENCE_ROWS)]
         reference = _reference(population, code)
-        rivals.append(
-            _rivals(population, reference, rows[members], logs[:, members], code)
+        log_ratios.append(
+            _alternatives(population, reference, rows[members], logs[:, members], code)
         )
         weight = np.sqrt(len(members) / (len(members) + _REFERENCE_ROWS))
         scores.append((weight, reference.rank_scores(rows[members], own[members])))
     _check_ranks(scores, population.n_features)
-    _check_likelihood(np.array(rivals))
+    _check_likelihood(np.array(log_ratios))
 
 
 def _reference(population: Population, code: int) -> _Reference:
-    if (key := ("reference", code)) not in population.memory:
+    if (key := ("reference", code)) not in population.cache:
         rng = np.random.RandomState([code, 2])
-        population.memory[key] = _Reference(population.densities[code], rng)
-    return population.memory[key]
+        population.cache[key] = _Reference(population.densities[code], rng)
+    return population.cache[key]
 
 
-def _rivals(
+def _alternatives(
     population: Population,
     reference: _Reference,
     rows: FloatArray,
     logs: FloatArray,
     code: int,
 ) -> FloatArray:
-    """Return the log likelihood ratio of each rival account of one class's rows.
+    """Return the log likelihood ratio of each alternative for one class's rows.
 
     They are: another class, wrong labels in all or a tenth of the rows, and far-out
     values.
@@ -107,11 +107,11 @@ def _rivals(
     return np.append(ratios.sum(axis=1), [any_class.sum(), some_wrong.sum(), far_out])
 
 
-def _check_likelihood(rivals: FloatArray) -> None:
+def _check_likelihood(log_ratios: FloatArray) -> None:
     """Likelihood ratios have mean at most 1, so Markov's inequality bounds them."""
-    evidence = np.logaddexp.reduce(rivals, axis=1) - np.log(rivals.shape[1])
+    evidence = np.logaddexp.reduce(log_ratios, axis=1) - np.log(log_ratios.shape[1])
     if evidence.sum() > -np.log(_FALSE_ALARMS_PER_TEST):
-        if rivals[evidence.argmax()].argmax() == rivals.shape[1] - 1:
+        if log_ratios[evidence.argmax()].argmax() == log_ratios.shape[1] - 1:
             raise _mismatch("the rows lie where their classes hardly ever do")
         raise _mismatch("the rows fit other labels far better than their own")
 
