@@ -1,7 +1,7 @@
 """A metric's held-out value, with all that its interval and tests need."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,9 @@ class Measurement:
         Whether the variance comes from resampling, and not from a formula.
     may_vanish : bool
         Whether the refitted model may well never predict the class, and so score 0.
+    factor, offset : float
+        The metric is ``factor`` times the one that ``uncertainty`` and ``scale``
+        describe, plus ``offset``.
     """
 
     value: float
@@ -41,6 +44,8 @@ class Measurement:
     is_count: bool = False
     is_approximate: bool = False
     may_vanish: bool = False
+    factor: float = 1.0
+    offset: float = 0.0
 
     @classmethod
     def of_fold_scores(cls, design: Design, scores: FloatArray) -> "Measurement":
@@ -49,38 +54,43 @@ class Measurement:
         uncertainty = Uncertainty(design, scores, effective_clusters=n_groups)
         return cls(float(scores.mean()), scores, uncertainty, Linear())
 
+    def rescaled(self, factor: float, offset: float = 0.0) -> "Measurement":
+        """Measure ``factor * metric + offset``. The factor may be negative."""
+        return replace(
+            self,
+            value=factor * self.value + offset,
+            fold_scores=factor * self.fold_scores + offset,
+            factor=factor * self.factor,
+            offset=factor * self.offset + offset,
+        )
+
     def estimate(self, confidence: float) -> Estimate:
         """Return the value with its interval, whose ends are NaN if none holds."""
-        low, high = NO_CLAIM
+        ends = NO_CLAIM
         if self.scale and self.uncertainty.df and math.isfinite(self.value):
-            low, high = self._ends(self.scale, confidence)
-        if self.scale is None or math.isnan(low):
-            return Estimate(self.value, low, high, confidence, "no interval holds here")
+            ends = self._ends(self.scale, confidence)
+        if self.scale is None or math.isnan(ends[0]):
+            return Estimate(self.value, *ends, confidence, "no interval holds here")
+        low, high = sorted(self.factor * end + self.offset for end in ends)
         method = self.scale.name + self.uncertainty.describe()
         if self.is_approximate and not isinstance(self.scale, Linear):
             method = f"approximate {method}"
         return Estimate(self.value, low, high, confidence, method)
 
     def _ends(self, scale: Scale, confidence: float) -> tuple[float, float]:
-        value, uncertainty = self.value, self.uncertainty
+        """Return the ends of the interval, before any rescaling."""
+        value, uncertainty = (self.value - self.offset) / self.factor, self.uncertainty
         low, high = scale.ends(value, uncertainty, confidence)
         if uncertainty.between_model_variance and not math.isnan(low):
             # The refitted model is one more like those of the splits. Its distance from
             # their mean is no count of rows, so it is added on a linear scale.
-            model_margin = (
-                critical_value(confidence, uncertainty.df)
-                * uncertainty.between_model_variance**0.5
-            )
-            near_low, near_high = scale.ends(
-                value, uncertainty.of_fixed_model(), confidence
-            )
+            deviation = math.sqrt(uncertainty.between_model_variance)
+            margin = critical_value(confidence, uncertainty.df) * deviation
+            fixed = scale.ends(value, uncertainty.of_fixed_model(), confidence)
+            down, up = (math.hypot(end - value, margin) for end in fixed)
             least, most = scale.limits(value)
-            low = max(
-                least, min(low, value - math.hypot(value - near_low, model_margin))
-            )
-            high = min(
-                most, max(high, value + math.hypot(near_high - value, model_margin))
-            )
+            low = max(least, min(low, value - down))
+            high = min(most, max(high, value + up))
         return 0.0 if self.may_vanish else low, high
 
 

@@ -3,84 +3,137 @@
 import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtr, stdtr
 
+from .._data import FloatArray
 from .estimate import Estimate
 from .measurement import Measurement
-from .scales import Proportions
+from .scales import Areas, Proportions
 from .uncertainty import Uncertainty, critical_value
 
+# DeLong's normal approximation calls too many differences real in a smaller class.
+_LEAST_ROWS_FOR_DELONG = 30
 
-def difference(first: Measurement, second: Measurement, confidence: float) -> Estimate:
-    """Return the first value minus the second, with an interval and a p-value."""
-    gap, uncertainty = (
-        first.value - second.value,
-        first.uncertainty - second.uncertainty,
-    )
-    span = max(each.scale.span if each.scale else 0.0 for each in (first, second))
-    df = uncertainty.df if span else uncertainty.satterthwaite_df
-    if not (uncertainty.design.can_test and df and first.scale and second.scale):
-        nan = math.nan
+
+class _TTest(NamedTuple):
+    """The variance of a difference, its degrees of freedom, and the test's name."""
+
+    variance: float
+    df: float
+    method: str
+
+
+def difference(
+    first: Measurement,
+    second: Measurement,
+    confidence: float,
+    *,
+    baseline: float = math.nan,
+    greater_is_better: bool = True,
+) -> Estimate:
+    """Return the first value minus the second, with an interval and a p-value.
+
+    ``baseline`` is the best constant's value. It matters only near leave-one-out,
+    where a tie in the fit breaks against each row left out. A model can then score far
+    below chance, so the interval also allows for its being as good as the baseline.
+    """
+    gap, nan = first.value - second.value, math.nan
+    paired = first.uncertainty - second.uncertainty
+    if not (paired.df and first.scale and second.scale):
         return Estimate(gap, nan, nan, confidence, "no test holds here", nan)
-    if first.is_count and uncertainty.design.is_one_plain_test:
-        return _mcnemar(gap, uncertainty, confidence)
-    is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
-    error = math.sqrt(_variance(uncertainty, span, is_of_classes))
+    if first.is_count and paired.design.is_one_plain_test:
+        return _mcnemar(gap, first.factor, paired, confidence)
+    span = max(first.scale.span, second.scale.span)
+    variance, df, method = _choose_test(first, second, paired, span)
+    error = abs(first.factor) * math.sqrt(variance)
+    if not df:
+        return Estimate(gap, nan, nan, confidence, "no test holds here", nan)
     if error <= 1e-12 * max(abs(first.value), abs(second.value)):
-        p_value = 1.0 if math.isclose(first.value, second.value) else math.nan
+        p_value = 1.0 if math.isclose(first.value, second.value) else nan
         method = "no test holds here: the difference never varies"
-        return Estimate(gap, math.nan, math.nan, confidence, method, p_value)
-    margin, limit = critical_value(confidence, df) * error, span or math.inf
-    source = uncertainty.describe()
-    if uncertainty.shows_between_model_variance:
-        source = uncertainty.describe("the variance between the splits' models")
-    is_approximate = first.is_approximate or not uncertainty.deviations
-    return Estimate(
-        gap,
-        max(-limit, gap - margin),
-        min(limit, gap + margin),
-        confidence,
-        f"{'approximate ' if is_approximate else ''}paired t test{source}",
-        2 * stdtr(df, -abs(gap) / error),
-    )
+        return Estimate(gap, nan, nan, confidence, method, p_value)
+    least = most = gap
+    if not (paired.design.can_test or math.isnan(baseline)):
+        better = max if greater_is_better else min
+        credited = better(first.value, baseline) - better(second.value, baseline)
+        least, most = sorted((gap, credited))
+    margin = critical_value(confidence, df) * error
+    limit = abs(first.factor) * span or math.inf
+    low, high = max(-limit, least - margin), min(limit, most + margin)
+    if first.is_approximate or not paired.deviations:
+        method = f"approximate {method}"
+    p_value = 2 * stdtr(df, -min(abs(least), abs(most)) / error)
+    return Estimate(gap, low, high, confidence, method, p_value)
 
 
-def _variance(uncertainty: Uncertainty, span: float, is_of_classes: bool) -> float:
-    """Return the variance of a difference whose terms differ by at most ``span``."""
+def _choose_test(
+    first: Measurement, second: Measurement, paired: Uncertainty, span: float
+) -> _TTest:
+    """Return the test that suits the design, for terms that differ by ``span``."""
     # As in Bonett and Price's interval, each model gets a pseudo-count of one row that
     # it alone gets right: a few disagreements understate how many there could be.
-    pseudo_count = (
-        2 * uncertainty.cluster_size * (span / uncertainty.effective_rows) ** 2
-    )
-    if uncertainty.shows_between_model_variance:
+    pseudo_count = paired.cluster_size * (span / paired.effective_rows) ** 2
+    df = paired.df if span else paired.satterthwaite_df
+    is_one_area = isinstance(first.scale, Areas) and len(first.scale.parts) == 1
+    if is_one_area and paired.leverage is not None:
+        return _delong(paired.deviations[0], paired.leverage, 2 * pseudo_count)
+    if not paired.design.can_test:
+        # Near leave-one-out, all of a model's errors hang on one fit's luck, which
+        # pairing does not cancel. Adding the errors allows for any correlation.
+        variances = (
+            m.uncertainty.variance(extra=pseudo_count) for m in (first, second)
+        )
+        method = f"t test on the sum of both standard errors{paired.describe()}"
+        return _TTest(sum(map(math.sqrt, variances)) ** 2, df, method)
+    if paired.shows_between_model_variance:
         # The splits' models share most of their rows, so models fitted on new data vary
         # more, by the factor of the delete-d jackknife (Shao and Wu, 1989).
-        between_models = (
-            uncertainty.between_model_variance / uncertainty.design.test_to_train
-        )
-        return (
-            uncertainty.of_fixed_model().variance(extra=pseudo_count) + between_models
-        )
+        variance = paired.of_fixed_model().variance(extra=2 * pseudo_count)
+        variance += paired.between_model_variance / paired.design.test_to_train
+        source = paired.describe("the variance between the splits' models")
+        return _TTest(variance, df, f"paired t test{source}")
     # Many folds hide an unstable model, since their train rows hardly differ. A class's
     # precision and recall follow its threshold, and so suffer most.
-    return uncertainty.variance(
-        extra=pseudo_count, least_ratio=1 / 4 if is_of_classes else 1 / 9
-    )
+    is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
+    ratio = 1 / 4 if is_of_classes else 1 / 9
+    variance = paired.variance(extra=2 * pseudo_count, least_ratio=ratio)
+    return _TTest(variance, df, f"paired t test{paired.describe()}")
 
 
-def _mcnemar(gap: float, uncertainty: Uncertainty, confidence: float) -> Estimate:
+def _delong(
+    deviations: FloatArray, leverage: FloatArray, pseudo_count: float
+) -> _TTest:
+    """Return the test of DeLong, DeLong and Clarke-Pearson (1988) for two AUCs.
+
+    A class's rows share half of the leverage, which gives each its class's size.
+    """
+    class_sizes = 1 / (2 * leverage)
+    fewest = round(class_sizes.min())
+    if fewest < 2:
+        return _TTest(math.inf, 0, "DeLong's test")
+    variance = float(deviations**2 @ (class_sizes / (class_sizes - 1)))
+    if fewest >= _LEAST_ROWS_FOR_DELONG:
+        return _TTest(variance, math.inf, "DeLong's test")
+    return _TTest(variance + pseudo_count, fewest - 1, "t test on DeLong's variance")
+
+
+def _mcnemar(
+    gap: float, factor: float, paired: Uncertainty, confidence: float
+) -> Estimate:
     """Return McNemar's (1947) exact test, with Bonett and Price's (2012) interval."""
-    n_rows = len(uncertainty.design.rows)
-    lead = round(gap * n_rows)
-    disagreements = round(uncertainty.row_variance * n_rows**2 + gap * lead)
+    n_rows = len(paired.design.rows)
+    lead = round(gap / factor * n_rows)
+    disagreements = round(paired.row_variance * n_rows**2 + lead**2 / n_rows)
     fewer = (disagreements - abs(lead)) // 2
     p_value = min(1.0, 2 * bdtr(fewer, disagreements, 0.5)) if lead else 1.0
     centre = lead / (n_rows + 2)
     variance = ((disagreements + 2) / (n_rows + 2) - centre**2) / (n_rows + 2)
     margin = critical_value(confidence, math.inf) * math.sqrt(variance)
-    low, high = np.clip([min(gap, centre - margin), max(gap, centre + margin)], -1, 1)
+    ends = factor * np.clip([centre - margin, centre + margin], -1, 1)
+    low, high = min(gap, *ends), max(gap, *ends)
     method = "Bonett-Price interval, exact McNemar test"
     return Estimate(gap, low, high, confidence, method, p_value)
 

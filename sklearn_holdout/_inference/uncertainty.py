@@ -32,6 +32,8 @@ class Uncertainty:
         The same for the coarsest clustering; infinite if there is none.
     n_resamples : float
         How many resamples gave the deviations; infinite for the jackknife.
+    leverage : ndarray of shape (n_predictions,) or None
+        Each row's share of the denominator, kept only for one plain test set.
     """
 
     design: Design
@@ -40,6 +42,7 @@ class Uncertainty:
     effective_rows: float = math.inf
     effective_clusters: float = math.inf
     n_resamples: float = math.inf
+    leverage: FloatArray | None = None
 
     @classmethod
     def of_influence(
@@ -95,7 +98,10 @@ class Uncertainty:
             others = np.bincount(repeat)[repeat] - 1
             split_values = split_values + others * delete(design.segments)[0]
         n_rows = effective_size(leverage, design.coverage)
-        return cls(design, split_values, tuple(deviations), n_rows, n_clusters)
+        kept = leverage if design.is_one_plain_test else None
+        return cls(
+            design, split_values, tuple(deviations), n_rows, n_clusters, leverage=kept
+        )
 
     def __sub__(self, other: "Uncertainty") -> "Uncertainty":
         pairs = zip(self.deviations, other.deviations, strict=False)
@@ -106,6 +112,7 @@ class Uncertainty:
             min(self.effective_rows, other.effective_rows),
             min(self.effective_clusters, other.effective_clusters),
             self.n_resamples,
+            self.leverage,
         )
 
     @property

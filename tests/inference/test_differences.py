@@ -6,11 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.datasets import make_classification
+from sklearn.datasets import load_breast_cancer, make_classification
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from sklearn_holdout import StratifiedKFold, compare_estimators
+from sklearn_holdout import LeaveOneOut, StratifiedKFold, compare_estimators
 from sklearn_holdout._inference import confidence_set
 
 
@@ -45,17 +47,48 @@ def test_accuracy_on_one_test_set_has_the_exact_mcnemar_test(only_first, only_se
     assert gap.low < (only_first - only_second) / len(y) < gap.high
 
 
-def test_auc_on_one_test_set_has_delongs_test():
-    rng = np.random.RandomState(0)
-    y = rng.randint(2, size=2000)
-    X = rng.randn(2000, 2) + rng.randn(2000, 1) + np.outer(y, [1, 0.85])
-    first, second = (X[y == 1][:, None] > X[y == 0]).transpose(2, 0, 1)
-    gaps = first.astype(int) - second
+def two_scores(n_positive, n_negative, rng):
+    """Return correlated scores, labels, and DeLong's estimate and standard error."""
+    y = np.repeat([1, 0], [n_positive, n_negative])
+    X = rng.randn(len(y), 2) + rng.randn(len(y), 1) + np.outer(y, [1, 0.6])
+    X = X.round(1)
+    gaps = np.sign(X[y == 1][:, None] - X[y == 0]) @ [0.5, -0.5]
     sides = gaps.mean(axis=0), gaps.mean(axis=1)
     error = np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
+    return X, y, gaps.mean(), error
+
+
+@pytest.mark.parametrize("sizes", [(38, 112), (30, 30), (900, 38)])
+def test_auc_on_one_test_set_has_delongs_test(sizes):
+    X, y, value, error = two_scores(*sizes, np.random.RandomState(0))
     gap = between_columns(X, y, "roc_auc")
-    expected = stats.norm.interval(0.95, gaps.mean(), error)
-    assert (gap.low, gap.high) == pytest.approx(expected, abs=3e-4)
+    assert (gap.low, gap.high) == pytest.approx(stats.norm.interval(0.95, value, error))
+    assert gap.p_value == pytest.approx(2 * stats.norm.sf(abs(value) / error))
+    assert gap.method == "DeLong's test"
+
+
+def test_delongs_test_is_widened_for_a_class_of_few_rows():
+    X, y, value, error = two_scores(4, 100, np.random.RandomState(0))
+    gap = between_columns(X, y, "roc_auc")
+    low, high = stats.t.interval(0.95, 3, value, error)
+    assert 1 < (gap.high - gap.low) / (high - low) < 2
+
+
+def test_two_areas_have_no_test_on_one_positive_row():
+    X, y = np.random.RandomState(0).randn(50, 2), np.arange(50) == 0
+    assert np.isnan(between_columns(X, y.astype(int), "roc_auc").p_value)
+
+
+def test_leave_one_out_tells_a_good_model_from_a_constant():
+    X, y = load_breast_cancer(return_X_y=True)
+    models = {"lda": LinearDiscriminantAnalysis(), "constant": DummyClassifier()}
+    result = compare_estimators(models, X, y, cv=LeaveOneOut(), scoring="accuracy")
+    gap = result.difference("lda", "constant")
+    shares = np.array([545, 357]) / 569
+    error = np.sqrt(3 * shares * (1 - shares) / 569).sum()
+    assert gap.value == pytest.approx(shares[0] - shares[1])
+    assert gap.high - gap.value == pytest.approx(1.96 * error, rel=0.02)
+    assert list(result.tied_with_best) == ["lda"]
 
 
 @pytest.mark.parametrize(("metric", "ratio"), [("accuracy", 1 / 9), ("recall", 1 / 4)])

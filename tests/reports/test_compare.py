@@ -126,11 +126,10 @@ def test_an_interrupt_is_no_models_failure(cv):
         compare_estimators([GaussianNB().fit(X, y), model], X, y, cv=cv, progress=True)
 
 
-def test_leave_one_out_ranks_but_calls_no_difference_real():
+def test_leave_one_out_on_few_rows_calls_no_difference_real():
     result = compare_estimators(MODELS, X[:40], y[:40], cv=LeaveOneOut())
     assert len(result.tied_with_best) == 3
-    assert np.isnan(result.difference("lda", "guess").p_value)
-    assert "no test of a difference holds" in str(result)
+    assert result.difference("lda", "guess").p_value > 0.05
 
 
 @pytest.mark.parametrize(
