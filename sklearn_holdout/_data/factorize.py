@@ -9,12 +9,20 @@ from .arrays import IntArray
 # Below this many rows, sorting them costs less than setting up a hash table.
 _FEW_ROWS = 2_000
 _MOST_HASH_BITS = 22
-# 2**64 divided by the golden ratio: multiplying by it spreads keys over the high bits.
+# Fibonacci hashing: multiplying by 2**64 over the golden ratio mixes the high bits.
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Labels(NamedTuple):
-    """A column as ``values[codes]``, with ``values`` sorted and distinct."""
+    """A column as ``values[codes]``, with ``values`` sorted and distinct.
+
+    Attributes
+    ----------
+    codes : ndarray of shape (n_rows,)
+        Each row's position in ``values``.
+    values : ndarray of shape (n_values,)
+        The distinct values, ascending.
+    """
 
     codes: IntArray
     values: np.ndarray
@@ -57,6 +65,7 @@ def _by_sorting(column: np.ndarray) -> Labels:
 
 
 def _by_table(column: np.ndarray, lowest: int, highest: int) -> Labels:
+    """Encode integers of a narrow range by marking those that occur."""
     offsets = column.astype(np.intp)
     if lowest:
         offsets -= lowest
@@ -68,6 +77,7 @@ def _by_table(column: np.ndarray, lowest: int, highest: int) -> Labels:
 
 
 def _by_runs(column: np.ndarray) -> Labels:
+    """Encode a column that is already sorted."""
     starts = np.concatenate([[True], column[1:] != column[:-1]])
     return Labels(starts.cumsum() - 1, column[starts])
 

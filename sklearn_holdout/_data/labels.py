@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .arrays import BoolArray, IntArray
+from .arrays import IntArray
 from .factorize import Labels, factorize
 from .messages import brief
-from .rows import as_column, check_length, library_of
+from .rows import as_column, check_length, library_of, refuse_missing
 
 
 def encode_labels(labels: Any, name: str, n_rows: int | None = None) -> Labels:
@@ -22,24 +22,22 @@ def find_distinct(labels: Any, name: str, n_rows: int | None) -> Labels:
     """Encode a column, but leave values that are Python objects unsorted."""
     if n_rows is not None:
         check_length(labels, name, n_rows)
-    if isinstance(labels, np.ma.MaskedArray):
-        _refuse_missing(as_column(np.ma.getmaskarray(labels), name), name)
     if (found := _factorize_natively(labels, name)) is not None:
         codes, distinct = found
     elif (column := as_column(labels, name)).dtype.kind in "OT":
         codes, distinct = _factorize_objects(column, name)
     else:
         if column.dtype.kind in "fcmM":
-            _refuse_missing(column != column, name)
+            refuse_missing(column != column, name)
         return factorize(column)
     if distinct.dtype != object:
         if (missing := distinct != distinct).any():
-            _refuse_missing(missing[codes], name)
+            refuse_missing(missing[codes], name)
         return _recode(codes, factorize(distinct))
     items = distinct.tolist()
     types = set(map(type, items))
     if types != {str} and any(map(_is_missing, items)):
-        _refuse_missing(np.array([_is_missing(item) for item in items])[codes], name)
+        refuse_missing(np.array([_is_missing(item) for item in items])[codes], name)
     if (numbers := _as_numbers(items, types)) is not None:
         return _recode(codes, factorize(numbers))
     return Labels(codes, distinct)
@@ -68,12 +66,12 @@ def _factorize_natively(labels: Any, name: str) -> tuple[IntArray, np.ndarray] |
         if dtype.kind == "O" and dtype.type is list:
             return None
         codes, distinct = labels.factorize()
-        _refuse_missing(codes < 0, name)
+        refuse_missing(codes < 0, name)
         return codes, np.asarray(distinct)
     if library == "polars" and dtype is not None and dtype.to_python() is str:
         import polars as pl
 
-        _refuse_missing(labels.is_null().to_numpy(), name)
+        refuse_missing(labels.is_null().to_numpy(), name)
         distinct = labels.unique().cast(pl.String)
         codes = labels.cast(pl.String).cast(pl.Enum(distinct)).to_physical()
         return codes.to_numpy(), distinct.to_numpy()
@@ -114,14 +112,6 @@ def _is_missing(value: Any) -> bool:
     # pandas' NA compares as NA, which is neither true nor false.
     equal = value == value
     return value is None or not (equal is True or equal is np.True_)
-
-
-def _refuse_missing(missing: BoolArray, name: str) -> None:
-    if missing.any():
-        raise ValueError(
-            f"{name} must have no missing values; found {missing.sum():,}, the first "
-            f"in row {missing.argmax()}. Drop those rows or fill them in."
-        )
 
 
 def _refuse_mixed(items: list[Any], name: str) -> NoReturn:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import _safe_indexing
 
-from .arrays import IntArray
+from .arrays import BoolArray, IntArray
 from .messages import brief
 
 
@@ -57,6 +57,7 @@ def take_rows(data: Any, rows: IntArray) -> Any:
 def as_column(values: Any, name: str) -> np.ndarray:
     """Return one value per row as a 1-d array, which may share the caller's memory."""
     count_rows(values, name)
+    refuse_masked(values, name)
     column = as_array(values)
     if column.ndim == 2 and column.shape[1] == 1:
         return column[:, 0]
@@ -66,6 +67,21 @@ def as_column(values: Any, name: str) -> np.ndarray:
             "Pass a single column."
         )
     return column
+
+
+def refuse_masked(values: Any, name: str) -> None:
+    """Raise if a masked array hides a value, which converting it would bring back."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        refuse_missing(values.mask.reshape(len(values), -1).any(axis=1), name)
+
+
+def refuse_missing(is_missing: BoolArray, name: str) -> None:
+    """Raise if any row is marked as missing."""
+    if is_missing.any():
+        raise ValueError(
+            f"{name} must have no missing values; found {is_missing.sum():,}, the "
+            f"first in row {is_missing.argmax()}. Drop those rows or fill them in."
+        )
 
 
 def as_array(values: Any) -> np.ndarray:
@@ -82,5 +98,5 @@ def as_array(values: Any) -> np.ndarray:
 
 
 def _may_be_rounded(array: np.ndarray) -> bool:
-    """NumPy makes floats of a list of 64-bit hashes, which can merge some."""
+    """Tell whether NumPy may have merged some 64-bit integers by making them floats."""
     return array.dtype == np.float64 and bool((abs(array) >= 2**53).any())

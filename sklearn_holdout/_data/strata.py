@@ -10,7 +10,7 @@ from .arrays import IntArray
 from .factorize import Labels, factorize
 from .labels import encode_labels
 from .messages import brief
-from .rows import as_array, check_length, library_of
+from .rows import as_array, check_length, library_of, refuse_masked
 
 _MOST_VALUES_ALWAYS_LABELS = 20
 # Combining columns makes them dense.
@@ -18,9 +18,16 @@ _MOST_SPARSE_COLUMNS = 100
 
 
 class Ranks(NamedTuple):
-    """A continuous target, as each row's rank among ``n_values`` distinct values.
+    """A continuous target, reduced to its order.
 
-    ``classes`` are those of any columns of labels that came with it.
+    Attributes
+    ----------
+    codes : ndarray of shape (n_rows,)
+        Each row's rank among the distinct values.
+    n_values : int
+        The number of distinct values.
+    classes : Labels or None
+        The combinations of any columns of labels that came with the target.
     """
 
     codes: IntArray
@@ -29,7 +36,15 @@ class Ranks(NamedTuple):
 
 
 class Indicators(NamedTuple):
-    """A multilabel target: a matrix of ones, with a column for each name."""
+    """A multilabel target.
+
+    Attributes
+    ----------
+    matrix : sparse array of shape (n_rows, n_labels)
+        1 where a row has a label.
+    names : ndarray of shape (n_labels,)
+        The name of each column.
+    """
 
     matrix: sparse.csr_array
     names: np.ndarray
@@ -68,6 +83,7 @@ def encode_strata(
     With ``class_rows``, whole numbers are labels if any value has that many rows.
     """
     check_length(strata, name, n_rows)
+    refuse_masked(strata, name)
     if not hasattr(strata, "shape"):
         strata = as_array(strata)
     if len(strata.shape) == 1:

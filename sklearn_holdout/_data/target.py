@@ -17,6 +17,7 @@ from . import (
     encode_labels,
 )
 from .limits import check_classes
+from .rows import refuse_masked
 
 Kind = Literal["binary", "multiclass", "multilabel", "regression"]
 
@@ -62,8 +63,7 @@ def read_target(
     if y is None:
         raise ValueError("y must hold the target of each row; got None.")
     check_length(y, "y", n_rows)
-    if isinstance(y, np.ma.MaskedArray) and y.mask.any():
-        y = np.array(y.tolist(), dtype=object)
+    refuse_masked(y, "y")
     y = y.toarray() if sparse.issparse(y) else y
     if not classifier:
         target = _read_numbers(y)

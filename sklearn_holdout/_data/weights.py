@@ -21,8 +21,6 @@ def check_weights(sample_weight: Any, n_rows: int) -> FloatArray | None:
         raise ValueError(
             f"sample_weight must hold a number for every row; got {brief(column)}."
         ) from error
-    if isinstance(sample_weight, np.ma.MaskedArray):
-        weights[np.ma.getmaskarray(sample_weight).ravel()] = np.nan
     invalid = ~(np.isfinite(weights) & (weights >= 0))
     if invalid.any():
         row = invalid.argmax()

@@ -1,12 +1,12 @@
 """Which rows go where."""
 
 from .base import RandomSplitter as RandomSplitter
-from .coverage import MissingClassWarning as MissingClassWarning
 from .defaults import default_splitter as default_splitter
 from .functions import train_test_split, train_val_test_split
 from .holdout import GroupHoldout, Holdout, StratifiedGroupHoldout, StratifiedHoldout
 from .kfold import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 from .leave_one_out import LeaveOneGroupOut, LeaveOneOut
+from .missing_classes import MissingClassWarning as MissingClassWarning
 from .time_series import TimeSeriesSplit
 
 __all__ = [

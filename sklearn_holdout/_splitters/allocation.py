@@ -17,11 +17,10 @@ from .._data import (
     count_classes,
     named_strata,
 )
+from .balancing import GroupRows, MultilabelRows
 from .by_class import ClassRows
-from .by_item import GroupRows, MultilabelRows
 from .by_rank import spread_ranks
-from .coverage import check_folds, check_parts
-from .rows import (
+from .codes import (
     Split,
     Stream,
     code_type,
@@ -29,6 +28,7 @@ from .rows import (
     splits_of_folds,
     splits_of_stretches,
 )
+from .missing_classes import check_folds, check_parts
 
 
 def draw_folds(

@@ -1,9 +1,8 @@
-"""What the eight random splitters share."""
+"""What the random splitters share."""
 
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from sklearn.model_selection import BaseCrossValidator
@@ -21,7 +20,7 @@ from .._data import (
     encode_labels,
     encode_strata,
 )
-from .rows import Split, Stream
+from .codes import Split, Stream
 from .traits import SplitterTraits
 
 _MOST_REPEATS = 10_000_000
@@ -29,6 +28,8 @@ _MOST_REPEATS = 10_000_000
 
 class RandomSplitter(BaseCrossValidator):
     """Reads the data; a subclass says how to divide it."""
+
+    _keeps_groups = _reads_strata = False
 
     def __init__(self, n_repeats: int, shuffle: bool, random_state: Seed) -> None:
         self.n_repeats = check_count(n_repeats, "n_repeats")
@@ -48,7 +49,8 @@ class RandomSplitter(BaseCrossValidator):
     @property
     def traits(self) -> SplitterTraits:
         """What this splitter reads and guarantees."""
-        return SplitterTraits()
+        reads = ["groups"] * self._keeps_groups + ["strata"] * self._reads_strata
+        return SplitterTraits(frozenset(reads), keeps_groups=self._keeps_groups)
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Yield the train and test rows of each split.
@@ -77,7 +79,7 @@ class RandomSplitter(BaseCrossValidator):
         self, X: Any, y: Any, strata: Strata | None, groups: Any
     ) -> Iterator[Split]:
         n_rows = count_matching_rows(X, y)
-        if self.traits.keeps_groups:
+        if self._keeps_groups:
             groups = read_groups(self, X, y, groups)
         else:
             warn_of_ignored_groups(self, groups)
@@ -107,24 +109,14 @@ class Grouped(RandomSplitter):
     """Makes a splitter keep groups whole."""
 
     __metadata_request__split: ClassVar = {"groups": True}
-
-    @property
-    def traits(self) -> SplitterTraits:
-        """What this splitter reads and guarantees."""
-        traits = super().traits
-        return replace(traits, reads=traits.reads | {"groups"}, keeps_groups=True)
+    _keeps_groups = True
 
 
 class Stratified(RandomSplitter):
     """Makes a splitter balance ``y``, or other strata."""
 
     __metadata_request__split: ClassVar = {"strata": True}
-
-    @property
-    def traits(self) -> SplitterTraits:
-        """What this splitter reads and guarantees."""
-        traits = super().traits
-        return replace(traits, reads=traits.reads | {"strata"})
+    _reads_strata = True
 
     def split(
         self, X: Any, y: Any = None, groups: Any = None, *, strata: Any = None

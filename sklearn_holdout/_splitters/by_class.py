@@ -7,13 +7,18 @@ import numpy as np
 
 from .._data import BoolArray, IntArray, Labels, Ranks, brief_list
 from .by_rank import rows_by_rank, spread
-from .rows import Stream, code_type, rows_by_code
+from .codes import Stream, code_type, rows_by_code
 
 
 class ClassRows:
     """The rows of each class, with the classes in order of first appearance.
 
     With ``ranks``, each part's rows of a class are spread evenly along them.
+
+    Attributes
+    ----------
+    counts : ndarray of shape (n_classes,)
+        The rows of each class, in the sorted order of the classes.
     """
 
     def __init__(self, labels: Labels, ranks: Ranks | None = None) -> None:
@@ -107,8 +112,8 @@ def _largest(counts: IntArray, eligible: BoolArray, most: int) -> BoolArray:
 def apportion(total: int, counts: IntArray, low: IntArray, high: IntArray) -> IntArray:
     """Divide ``total`` as nearly in proportion to ``counts`` as the bounds allow.
 
-    This is the method of largest remainders, after one shift of all the quotas that
-    makes up for the bounds. It gives the least squared distance from the quotas.
+    This is the Hamilton method of largest remainders, after one shift of all the quotas
+    that makes up for the bounds. It gives the least squared distance from the quotas.
     """
     quotas, remainders = np.divmod(counts * total, counts.sum())
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._data import IntArray, Ranks
-from .rows import Stream, code_type, rows_by_code
+from .codes import Stream, code_type, rows_by_code
 
 
 def rows_by_rank(ranks: Ranks, rng: Stream) -> IntArray:

@@ -6,7 +6,7 @@ from typing import Any
 from .._data import Labels, Seed, Strata, check_size, count_part_rows
 from .allocation import draw_holdouts
 from .base import Grouped, RandomSplitter, Stratified
-from .rows import Split, Stream
+from .codes import Split, Stream
 
 _DEFAULT_TEST_SIZE = 0.25
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .._data import Labels, Seed, Strata, brief, check_count
 from .allocation import draw_folds
 from .base import Grouped, RandomSplitter, Stratified
-from .rows import Split, Stream
+from .codes import Split, Stream
 
 
 class _BaseKFold(RandomSplitter):

@@ -9,7 +9,7 @@ from sklearn import model_selection
 
 from .._data import Labels, Seed, as_random_state, check_flag, encode_strata, factorize
 from .base import count_matching_rows, read_groups, warn_of_ignored_groups
-from .rows import (
+from .codes import (
     Split,
     order_of_appearance,
     rows_by_code,
@@ -19,7 +19,20 @@ from .rows import (
 from .traits import SplitterTraits
 
 
-class LeaveOneOut(model_selection.LeaveOneOut):
+class _Rebalancing:
+    """The options of a splitter that can even out the class counts in train."""
+
+    def __init__(self, *, rebalance: bool = False, random_state: Seed = None) -> None:
+        self.rebalance = check_flag(rebalance, "rebalance")
+        self.random_state = random_state
+
+    @property
+    def shuffle(self) -> bool:
+        """Whether the splits are random, which halving searches ask."""
+        return self.rebalance
+
+
+class LeaveOneOut(_Rebalancing, model_selection.LeaveOneOut):
     """Hold out each row in turn.
 
     Parameters
@@ -39,15 +52,6 @@ class LeaveOneOut(model_selection.LeaveOneOut):
     ...  LeaveOneOut(rebalance=True).split(y, y)}
     {(0, 0, 1)}
     """
-
-    def __init__(self, *, rebalance: bool = False, random_state: Seed = None) -> None:
-        self.rebalance = check_flag(rebalance, "rebalance")
-        self.random_state = random_state
-
-    @property
-    def shuffle(self) -> bool:
-        """Whether the splits are random, which halving searches ask."""
-        return self.rebalance
 
     @property
     def traits(self) -> SplitterTraits:
@@ -83,7 +87,7 @@ class LeaveOneOut(model_selection.LeaveOneOut):
         return _rebalanced_row_splits(_read_classes(y, n_rows), rng)
 
 
-class LeaveOneGroupOut(model_selection.LeaveOneGroupOut):
+class LeaveOneGroupOut(_Rebalancing, model_selection.LeaveOneGroupOut):
     """Hold out each group in turn, in the sorted order of the groups.
 
     Parameters
@@ -104,15 +108,6 @@ class LeaveOneGroupOut(model_selection.LeaveOneGroupOut):
     ...  LeaveOneGroupOut(rebalance=True).split(y, y, groups)}
     {(0, 0, 1, 1)}
     """
-
-    def __init__(self, *, rebalance: bool = False, random_state: Seed = None) -> None:
-        self.rebalance = check_flag(rebalance, "rebalance")
-        self.random_state = random_state
-
-    @property
-    def shuffle(self) -> bool:
-        """Whether the splits are random, which halving searches ask."""
-        return self.rebalance
 
     @property
     def traits(self) -> SplitterTraits:

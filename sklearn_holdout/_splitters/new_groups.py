@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from .._data import IntArray, Labels
-from .rows import Split
+from .codes import Split
 
 # A lone window holds out a quarter of the recurring groups, as a default holdout does.
 _TURNS_OF_ONE_WINDOW = 4

@@ -14,8 +14,8 @@ from .._data import (
     find_times,
 )
 from .base import count_matching_rows, read_groups
+from .codes import Split
 from .new_groups import keep_groups_apart
-from .rows import Split
 from .timeline import Span, Timeline
 from .traits import SplitterTraits
 

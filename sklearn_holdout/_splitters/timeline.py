@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .._data import NANOSECONDS, Duration, IntArray, Labels, share_of_rows
-from .rows import rows_by_code
+from .codes import rows_by_code
 
 # A number of distinct times, a share of the rows, or a duration.
 Span: TypeAlias = int | float | Duration

@@ -50,6 +50,7 @@ def test_stored_zeros_are_no_labels_and_stay_in_the_callers_matrix():
         (np.zeros((2, 2, 2)), "a column or a table"),
         (2 * sparse.eye_array(2, 10**6), "pass y != 0"),
         (np.ma.masked_equal([4, 5], 5), "the first in row 1"),
+        (np.ma.masked_equal([[0, 0], [0, 1]], 1), "the first in row 1"),
         ([[0, 1], [np.nan, 0]], "the first in row 1"),
         (pd.DataFrame([[0, 1], [None, 0]], dtype="Int64"), "the first in row 1"),
     ],

@@ -261,7 +261,9 @@ def test_leaving_out_untouched_classes_changes_no_fold(monkeypatch):
     y, groups = rng.randint(2_500, size=8_000), rng.randint(300, size=8_000)
     splitter = StratifiedGroupKFold(2, random_state=0)
     narrow, _ = next(splitter.split(y, y, groups))
-    monkeypatch.setattr("sklearn_holdout._splitters.placement._MANY_COLUMNS", 10**6)
+    monkeypatch.setattr(
+        "sklearn_holdout._splitters.balancing.greedy._MANY_COLUMNS", 10**6
+    )
     assert np.array_equal(narrow, next(splitter.split(y, y, groups))[0])
 
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._data import BoolArray, FloatArray, Indicators, IntArray, Labels, Ranks, Strata
+from ..._data import BoolArray, FloatArray, Indicators, IntArray, Labels, Ranks, Strata
 
 # Each column is scaled to about these totals, so a rare class counts as much as a
-# common one. Amounts stay whole and their dot products under 2**53, so floats hold
+# common one. Vectors stay whole and their dot products under 2**53, so floats hold
 # them exactly and every platform takes the same decisions.
 _CLASS_TOTAL = 2**22
 _LONGEST_ROW = 2**25
@@ -18,12 +18,30 @@ _RANK_BINS = 16
 _ALWAYS_DENSE_CELLS = 2**21
 
 
-class Profiles:
+class ItemCounts:
     """A table with a row for each item: its size, then its rows of each class.
+
+    An item's *vector* is its row times ``scales``. A part's *load* is the sum of its
+    items' vectors.
 
     Columns after the first ``n_classes`` are balanced too, but a part may lack them.
     Size counts for a quarter of a class. With ``firm_sizes`` it counts for a quarter
     of them all, to resist many small classes that would each round the same way.
+
+    Attributes
+    ----------
+    sizes : ndarray of shape (n_items,)
+        The rows in each item.
+    matrix : ndarray or sparse array of shape (n_items, n_columns)
+        The counts, unscaled. Column 0 is ``sizes``, and no column is all zeros.
+    is_class : ndarray of shape (n_columns,)
+        Whether a column counts a class, which parts should not lack.
+    scales : ndarray of shape (n_columns,)
+        What one row adds to a vector in each column.
+    totals : ndarray of shape (n_columns,)
+        The sum of all vectors.
+    class_total : int
+        What each class's column sums to, but for rounding.
     """
 
     def __init__(
@@ -35,65 +53,67 @@ class Profiles:
         firm_sizes: bool = False,
     ) -> None:
         self.sizes = sizes
-        self.counts: Any = sizes[:, None]
+        self.matrix: Any = sizes[:, None]
         if sparse.issparse(class_counts):
-            columns = [sparse.csr_array(self.counts), class_counts]
-            self.counts = sparse.hstack(columns, format="csr")
+            columns = [sparse.csr_array(self.matrix), class_counts]
+            self.matrix = sparse.hstack(columns, format="csr")
         elif class_counts is not None:
-            self.counts = np.hstack([self.counts, class_counts])
-        totals = self.counts.sum(axis=0)
+            self.matrix = np.hstack([self.matrix, class_counts])
+        totals = self.matrix.sum(axis=0)
         self.is_class = np.arange(len(totals)) <= n_classes
         self.is_class[0] = False
         if np.count_nonzero(totals) < len(totals):
-            live = totals > 0
-            self.counts, totals = self.counts[:, live], totals[live]
-            self.is_class = self.is_class[live]
+            occurs = totals > 0
+            self.matrix, totals = self.matrix[:, occurs], totals[occurs]
+            self.is_class = self.is_class[occurs]
         size_quarters = max(4, len(totals)) if firm_sizes else 1
         length = max(size_quarters // 4, math.isqrt(len(totals)))
         scale = min(_CLASS_TOTAL, _LONGEST_ROW // length)
-        self.units = np.maximum(scale // np.maximum(totals, 1), 1)
-        self.units[0] = max(scale * size_quarters // (4 * totals[0]), 1)
-        self.totals = totals * self.units
+        self.scales = np.maximum(scale // np.maximum(totals, 1), 1)
+        self.scales[0] = max(scale * size_quarters // (4 * totals[0]), 1)
+        self.totals = totals * self.scales
         self.class_total = scale
 
     @cached_property
     def n_holders(self) -> IntArray:
         """How many items have rows in each column."""
-        return (self.counts > 0).sum(axis=0)
+        return (self.matrix > 0).sum(axis=0)
 
     def holds(self, columns: BoolArray) -> BoolArray:
         """Tell which items have rows in any of these columns."""
-        return self.counts @ columns.astype(np.int64) > 0
+        return self.matrix @ columns.astype(np.int64) > 0
 
-    def amounts(self, items: IntArray) -> FloatArray:
-        """Return these items' scaled rows, dense."""
-        block = self.counts[items]
+    def vectors(self, items: IntArray) -> FloatArray:
+        """Return these items' vectors, of shape (len(items), n_columns)."""
+        block = self.matrix[items]
         dense = block if isinstance(block, np.ndarray) else block.toarray()
-        return np.multiply(dense, self.units, dtype=np.float64)
+        return np.multiply(dense, self.scales, dtype=np.float64)
 
-    def live_amounts(self, items: IntArray) -> tuple[IntArray, FloatArray]:
-        """Return the columns that these items touch, and their amounts in those."""
-        if isinstance(self.counts, np.ndarray):
-            amounts = self.amounts(items)
-            live = amounts.sum(axis=0).nonzero()[0]
-            return live, amounts[:, live]
-        block = self.counts[items]
-        live, columns = np.unique(block.indices, return_inverse=True)
+    def touched_vectors(self, items: IntArray) -> tuple[IntArray, FloatArray]:
+        """Return the columns that these items touch, and their vectors in those."""
+        if isinstance(self.matrix, np.ndarray):
+            vectors = self.vectors(items)
+            touched = vectors.sum(axis=0).nonzero()[0]
+            return touched, vectors[:, touched]
+        block = self.matrix[items]
+        touched, columns = np.unique(block.indices, return_inverse=True)
         narrow = sparse.csr_array((block.data, columns, block.indptr))
-        return live, np.multiply(narrow.toarray(), self.units[live], dtype=np.float64)
+        return touched, np.multiply(
+            narrow.toarray(), self.scales[touched], dtype=np.float64
+        )
 
     def loads(self, items: IntArray, parts: IntArray, n_parts: int) -> FloatArray:
-        """Add up the scaled rows of these items, part by part."""
-        if len(self.units) == 1:
+        """Sum these items' vectors by part, into shape (n_parts, n_columns)."""
+        if len(self.scales) == 1:
             rows = np.bincount(parts, self.sizes[items], minlength=n_parts)
-            return np.multiply(rows[:, None], self.units, dtype=np.float64)
+            return np.multiply(rows[:, None], self.scales, dtype=np.float64)
         shape = (n_parts, len(self.sizes))
         members = sparse.csr_array(
             (np.ones(len(items), np.int64), (parts, items)), shape
         )
-        sums = members @ self.counts
+        sums = members @ self.matrix
         dense = sums if isinstance(sums, np.ndarray) else sums.toarray()
-        return np.multiply(dense, self.units, dtype=np.float64)
+        return np.multiply(dense, self.scales, dtype=np.float64)
 
 
 def count_by_group(groups: IntArray, n_groups: int, strata: Strata) -> Any:

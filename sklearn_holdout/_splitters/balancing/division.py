@@ -1,26 +1,27 @@
-"""Dividing items that cannot be cut: groups, and rows with several labels."""
+"""From groups or multilabel rows, through the search, to a part for each row."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from .._data import Indicators, IntArray, Labels, Strata, class_names, named_strata
-from .exchange import improve
+from ..._data import Indicators, IntArray, Labels, Strata, class_names, named_strata
+from ..codes import Stream, code_type, order_of_appearance
 from .exhaustive import try_every_division
-from .goal import HELD_OUT, TRAIN, UNUSED, Goal
-from .placement import Placement, deal, place
-from .profiles import Profiles, count_by_group
-from .rows import Stream, code_type, order_of_appearance
+from .greedy import Assignment, deal, place
+from .item_counts import ItemCounts, count_by_group
+from .local_search import improve
+from .objective import HELD_OUT, TRAIN, UNUSED, BalanceObjective
 
-_NEAR_ENOUGH = 0.05
-_WELL_DEALT = 0.005
+# How far a load may stay from its target, as a share, where a seed is to matter.
+_TOLERANCE = 0.05
+_TOLERANCE_OF_DEALING = 0.005
 # Parts times classes, each of which has a load and a target.
 _MOST_LOADS = 10_000_000
 
 
 class GroupRows:
-    """The groups, with what each holds of the strata."""
+    """Divides whole groups, balancing their rows and any strata among the parts."""
 
     def __init__(self, groups: Labels, strata: Strata | None, *, holdout: bool) -> None:
         self._codes, n_groups = groups.codes, len(groups.values)
@@ -32,7 +33,7 @@ class GroupRows:
             None if strata is None else count_by_group(groups.codes, n_groups, strata)
         )
         self._class_counts: Any = counts
-        self._profiles = Profiles(
+        self._table = ItemCounts(
             np.bincount(groups.codes), counts, self._n_classes, firm_sizes=holdout
         )
 
@@ -43,7 +44,7 @@ class GroupRows:
     def folds(self, n_folds: int, rng: Stream) -> IntArray:
         """Return each row's fold."""
         sizes = [len(self._codes) / n_folds] * n_folds
-        return self._balance(_goal(sizes, None, None, rng), rng)
+        return self._balance(_objective(sizes, None, None, rng), rng)
 
     def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
         """Return each row's part. Only the first ``n_used`` parts need the classes."""
@@ -54,14 +55,14 @@ class GroupRows:
         slack = max((len(self._codes) - 1) // n_groups, 1) if self._stratified else None
         if self._stratified and n_groups == len(self._codes):
             slack = 0
-        return self._balance(_goal(sizes, slack, n_used, rng), rng)
+        return self._balance(_objective(sizes, slack, n_used, rng), rng)
 
-    def _balance(self, goal: Goal, rng: Stream) -> IntArray:
-        return _balance(self._profiles, self._appearance, goal, rng)[self._codes]
+    def _balance(self, objective: BalanceObjective, rng: Stream) -> IntArray:
+        return _balance(self._table, self._appearance, objective, rng)[self._codes]
 
     def _parts_in_order(self, sizes: Sequence[int], n_used: int) -> IntArray:
         """Cut the groups, in order of appearance, as near the sizes as can be."""
-        edges = self._profiles.sizes[self._appearance].cumsum()
+        edges = self._table.sizes[self._appearance].cumsum()
         parts = np.zeros(len(edges), dtype=np.uint8)
         last = -1
         for part, wanted in enumerate(np.cumsum(sizes[:-1]), start=1):
@@ -72,72 +73,77 @@ class GroupRows:
 
 
 class MultilabelRows:
-    """The rows of an indicator matrix, which divide into parts of exact sizes."""
+    """Divides the rows of an indicator matrix into parts of exact sizes."""
 
     def __init__(self, indicators: Indicators) -> None:
         matrix = indicators.matrix
         ones = np.ones(matrix.shape[0], dtype=np.int64)
-        self._profiles = Profiles(ones, matrix, matrix.shape[1], firm_sizes=True)
+        self._table = ItemCounts(ones, matrix, matrix.shape[1], firm_sizes=True)
 
     def parts(self, sizes: Sequence[int], n_used: int | None, rng: Stream) -> IntArray:
         """Return each row's part, or its fold if ``n_used`` is None."""
-        goal = _goal(sizes, 0, n_used, rng)
-        return _balance(self._profiles, np.arange(sum(sizes)), goal, rng)
+        objective = _objective(sizes, 0, n_used, rng)
+        return _balance(self._table, np.arange(sum(sizes)), objective, rng)
 
 
-def _goal(
+def _objective(
     sizes: Sequence[float], slack: int | None, n_used: int | None, rng: Stream
-) -> Goal:
+) -> BalanceObjective:
     """Describe folds, or a holdout whose parts after ``n_used`` hold spare rows."""
     roles = np.full(len(sizes), HELD_OUT)
     if n_used is not None:
         roles[0], roles[n_used:] = TRAIN, UNUSED
-    near_enough = 0.0 if rng is None else _NEAR_ENOUGH
-    return Goal(np.array(sizes, dtype=np.float64), slack, roles, near_enough)
+    tolerance = 0.0 if rng is None else _TOLERANCE
+    return BalanceObjective(np.array(sizes, dtype=np.float64), slack, roles, tolerance)
 
 
-def _balance(profiles: Profiles, items: IntArray, goal: Goal, rng: Stream) -> IntArray:
-    n_classes = np.count_nonzero(profiles.is_class)
-    if len(goal.sizes) * n_classes > _MOST_LOADS:
+def _balance(
+    table: ItemCounts, items: IntArray, objective: BalanceObjective, rng: Stream
+) -> IntArray:
+    """Return the part of each item. The order of ``items`` settles ties."""
+    n_classes = np.count_nonzero(table.is_class)
+    if len(objective.sizes) * n_classes > _MOST_LOADS:
         raise ValueError(
             f"With groups or multilabel strata, folds times classes must be at most "
-            f"{_MOST_LOADS:,}; got {len(goal.sizes):,} times {n_classes:,}. Lower "
+            f"{_MOST_LOADS:,}; got {len(objective.sizes):,} times {n_classes:,}. Lower "
             "n_splits, or merge rare classes."
         )
     # Dealing holds out every group equally often, so it stands if it evens out well.
-    may_deal = rng is not None and len(profiles.units) == 1 and goal.size_slack != 0
+    may_deal = rng is not None and len(table.scales) == 1 and objective.size_slack != 0
     for begin in (deal, place) if may_deal else (place,):
-        placement = begin(profiles, items, goal, rng)
-        _fix_counts(placement, profiles, goal)
-        ledger = improve(placement, profiles, goal, rng)
-        if begin is place or ledger.is_met() or ledger.is_within(_WELL_DEALT):
+        assignment = begin(table, items, objective, rng)
+        _fix_counts(assignment, table, objective)
+        state = improve(assignment, table, objective, rng)
+        if begin is place or state.is_met() or state.is_within(_TOLERANCE_OF_DEALING):
             break
-    try_every_division(placement, profiles, ledger, rng)
-    parts = np.empty(len(items), dtype=code_type(len(goal.sizes)))
-    parts[placement.items] = placement.parts
+    try_every_division(assignment, table, state, rng)
+    parts = np.empty(len(items), dtype=code_type(len(objective.sizes)))
+    parts[assignment.items] = assignment.parts
     return parts
 
 
-def _fix_counts(placement: Placement, profiles: Profiles, goal: Goal) -> None:
+def _fix_counts(
+    assignment: Assignment, table: ItemCounts, objective: BalanceObjective
+) -> None:
     """Give the parts their exact sizes if they must have them, or else one item."""
-    if goal.size_slack == 0:
-        _even_out(placement, profiles, goal.sizes.astype(np.intp))
-    elif np.count_nonzero(placement.loads[:, 0]) < len(goal.sizes):
-        needed = goal.roles != UNUSED
-        counts = np.bincount(placement.parts, minlength=len(goal.sizes))
+    if objective.size_slack == 0:
+        _even_out(assignment, table, objective.sizes.astype(np.intp))
+    elif np.count_nonzero(assignment.loads[:, 0]) < len(objective.sizes):
+        needed = objective.roles != UNUSED
+        counts = np.bincount(assignment.parts, minlength=len(objective.sizes))
         for empty in (counts < needed).nonzero()[0]:
             counts[(counts - needed).argmax()] -= 1
             counts[empty] += 1
-        _even_out(placement, profiles, counts)
+        _even_out(assignment, table, counts)
 
 
-def _even_out(placement: Placement, profiles: Profiles, counts: IntArray) -> None:
+def _even_out(assignment: Assignment, table: ItemCounts, counts: IntArray) -> None:
     """Move the lightest items until the parts have these numbers of items."""
-    items, _, parts, loads = placement
+    items, _, parts, loads = assignment
     surplus = np.bincount(parts, minlength=len(counts)) - counts
     if surplus.any():
         crowded = (surplus > 0).nonzero()[0]
         movers = [(parts == part).nonzero()[0][-surplus[part] :] for part in crowded]
         takers = np.arange(len(counts)).repeat(np.maximum(-surplus, 0))
         parts[np.concatenate(movers)] = takers
-        loads[:] = profiles.loads(items, parts, len(counts))
+        loads[:] = table.loads(items, parts, len(counts))

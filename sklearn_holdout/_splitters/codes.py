@@ -7,8 +7,9 @@ import numpy as np
 
 from .._data import IntArray
 
+# The positions of the train rows, and those of the test rows.
 Split: TypeAlias = tuple[IntArray, IntArray]
-# None stands for shuffle=False.
+# The source of random numbers for one repeat. None stands for shuffle=False.
 Stream: TypeAlias = np.random.RandomState | None
 
 

@@ -21,7 +21,11 @@ def check_folds(
 
 
 def check_parts(classes: Labels | Indicators, parts: list[IntArray]) -> None:
-    """Object to each class that a part lacks though it has the rows to be there."""
+    """Warn of each class that a part lacks, though it has enough rows to be there.
+
+    A class's first row is due to train, its second to test, and its third to
+    validation. A train set without some class is an error, but for multilabel strata.
+    """
     counts = count_classes(classes)
     by_priority = {"train": parts[0], "test": parts[-1], "validation": parts[1]}
     for needs, (name, rows) in enumerate(list(by_priority.items())[: len(parts)], 1):
