@@ -59,6 +59,8 @@ class Design:
         The code of each prediction's group, and its rank in time.
     is_rebalanced : bool
         Whether splits that leave out a row or group all train on the same class counts.
+    forecasts : ndarray of shape (n_rules, n_splits, n_columns) or None
+        Forward in time, the constants known when each split's window starts.
     """
 
     rows: IntArray
@@ -69,6 +71,7 @@ class Design:
     groups: IntArray | None = None
     times: IntArray | None = None
     is_rebalanced: bool = False
+    forecasts: FloatArray | None = None
 
     @classmethod
     def of(
@@ -87,7 +90,7 @@ class Design:
             splits.bounds,
             _find_repeats(splits),
             len(rows) / max(1, int(splits.train_sizes.sum())),
-            _relative(_at(weights, rows)),
+            relative_weights(_at(weights, rows)),
             _at(groups, rows),
             _at(times, rows),
             is_rebalanced,
@@ -102,9 +105,10 @@ class Design:
             rows=self.rows[predictions],
             bounds=np.append(bounds[:-1][is_kept], len(predictions)),
             repeat_of_split=factorize(self.repeat_of_split[is_kept]).codes,
-            weights=_relative(_at(self.weights, predictions)),
+            weights=relative_weights(_at(self.weights, predictions)),
             groups=_at(self.groups, predictions),
             times=_at(self.times, predictions),
+            forecasts=_at(self.forecasts, np.s_[:, is_kept]),
         )
 
     @cached_property
@@ -182,11 +186,11 @@ class Design:
         return by_repeat if len(by_repeat) == 1 else by_repeat[self.repeats]
 
 
-def _at(column: Any, positions: IntArray) -> Any:
+def _at(column: Any, positions: Any) -> Any:
     return None if column is None else column[positions]
 
 
-def _relative(weights: FloatArray | None) -> FloatArray | None:
+def relative_weights(weights: FloatArray | None) -> FloatArray | None:
     """Divide by the largest, which keeps the squares of any weights in range."""
     return None if weights is None or not np.ptp(weights) else weights / weights.max()
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._data import FloatArray
 from .._data.target import Target
-from .._inference import Design, Estimate
+from .._inference import Design
 from . import LABELS, Outputs
 from .criteria import Criterion, Opaque, Resampled, Tallied
 
@@ -14,10 +14,10 @@ from .criteria import Criterion, Opaque, Resampled, Tallied
 _MOST_CLASSES_TRIED = 100
 
 
-def measure_baseline(
-    criterion: Criterion, target: Target, design: Design, confidence: float
-) -> Estimate | None:
-    """Return the best constant's estimate; None for a scorer that needs a model."""
+def baseline_output(
+    criterion: Criterion, target: Target, design: Design
+) -> np.ndarray | None:
+    """Return the best constant's output; None for a scorer that needs a model."""
     if isinstance(criterion, Opaque):
         return None
     truth = target.truth[design.rows]
@@ -29,17 +29,18 @@ def measure_baseline(
     else:
         counted = weights > 0
         constants = _number_constants(criterion, truth[counted], weights[counted])
+    if len(constants) == 1 and target.kind != "regression":
+        return np.repeat(constants, len(truth), axis=0)
     found = []
     for constant in constants:
         output = np.repeat([constant], len(truth), axis=0)
         # A constant may lie outside the metric's domain, as 0 does for a deviance.
         with suppress(ValueError):
-            found.append(criterion.measure(output, target, design))
+            found.append((criterion.measure(output, target, design).value, output))
     if not found:
         return None
     sign = 1 if criterion.greater_is_better else -1
-    best = max(found, key=lambda each: np.nan_to_num(sign * each.value, nan=-np.inf))
-    return best.estimate(confidence)
+    return max(found, key=lambda each: np.nan_to_num(sign * each[0], nan=-np.inf))[1]
 
 
 def _class_constants(

@@ -5,15 +5,12 @@ from typing import Any
 
 from .._bayes import BayesProblem
 from .._data import Seed
-from .._data.target import Target
-from .._inference import Estimate
-from .._metrics.baseline import measure_baseline
-from .._metrics.criteria import Criterion, Tallied
 from .arguments import Options, prepare
 from .bound import Bound, check_bayes
 from .estimators import name_estimators
 from .known_problem import compare_on_problem
-from .results.comparison import Comparison, all_failed, complement
+from .measuring import record_run
+from .results.comparison import Comparison
 from .running import run_models
 
 
@@ -144,31 +141,20 @@ def _compare_on_data(
     setting = prepare(estimators, X, y, options, classes)
     bound = None if bayes is None else Bound.of(bayes, setting, options)
     measured, failures = run_models(estimators, setting, options, raise_errors=False)
-    if not measured:
-        raise all_failed(failures)
-    metric, criterion = next(iter(setting.criteria.by_name.items()))
-    target, design = setting.target, setting.resampling.design
-    confidence = options.confidence
-    return Comparison._rank(
-        metric,
-        measured,
-        {},
-        title=f"Ranked by {metric} on {setting.resampling.description}",
-        baseline=measure_baseline(criterion, target, design, confidence),
-        bayes_error=None if bound is None else bound.error,
-        excess={
-            name: bound.excess(each._outputs.labels, setting, confidence)
+    measured, run = record_run(measured, estimators, setting, options)
+    metric = next(iter(setting.criteria.by_name))
+    bounds = {}
+    if bound is not None:
+        excess = {
+            name: bound.excess(
+                each._measured("bayes").outputs.labels, setting, options.confidence
+            )
             for name, each in measured.items()
-            if bound is not None and each._outputs
-        },
-        failures=failures,
-        limit=None if bound is None else _limit(bound.error, criterion, target),
-    )
-
-
-def _limit(bound: Estimate, criterion: Criterion, target: Target) -> Estimate | None:
-    """Return the ranking metric's best possible value, if the bound tells it."""
-    name = criterion.metric.name if isinstance(criterion, Tallied) else None
-    if name == "accuracy" and target.costs is None:
-        return complement(bound)
-    return bound if name == target.loss_name else None
+        }
+        bounds = {
+            "bayes_error": bound.error,
+            "excess": excess,
+            "_bayes_metric": setting.target.loss_name,
+        }
+    title = f"Ranked by {metric} on {setting.resampling.description}"
+    return Comparison._rank(measured, failures, _title=title, _run=run, **bounds)

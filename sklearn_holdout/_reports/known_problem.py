@@ -1,6 +1,7 @@
 """Comparing models on a known distribution, without data."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -12,10 +13,11 @@ from .._data import brief, brief_list
 from .._engine import Failure
 from .._inference import Estimate
 from .arguments import Options
+from .claim import Claim
 from .estimators import is_fitted
-from .results.comparison import Comparison, all_failed, complement
-from .results.evaluation import Evaluation
-from .results.provenance import Provenance
+from .results.comparison import Comparison, complement
+from .results.evaluation import Evaluation, MetricEntry
+from .results.provenance import Provenance, describe_run
 
 _NEED_DATA = (
     "cv",
@@ -53,32 +55,36 @@ def compare_on_problem(
         for index, error in sorted(losses.failures.items())
     }
     ranked = {name: index for index, name in enumerate(names) if name not in failures}
-    if not ranked:
-        raise all_failed(failures)
     metric = "cost" if problem.has_costs else "error_rate"
     state = "given endless training data" if asymptotic else "as fitted"
-    evaluations = {
-        name: _evaluation(
-            f"{name} on a known problem, {state}", metric, losses.error(index), problem
+    costs = problem.costs if problem.has_costs else None
+    run = describe_run(
+        estimators, options.random_state, "a known problem", None, costs, weighted=False
+    )
+    claim = Claim(f"the model {state}", "on the known problem")
+    evaluations = {}
+    for name, index in ranked.items():
+        loss = losses.error(index)
+        title, engine = (
+            f"{name} on a known problem, {state}",
+            f"known problem: {loss.method}",
         )
-        for name, index in ranked.items()
-    }
+        about = Provenance(title, claim, (), engine, run)
+        evaluations[name] = _evaluation(metric, loss, problem, about)
     differences = {}
     for (a, first), (b, second) in combinations_with_replacement(ranked.items(), 2):
         gap = losses.difference(first, second)
         differences[a, b, metric] = differences[b, a, "accuracy"] = gap
-    least = problem.baseline_error
+    kind = "Asymptotic" if asymptotic else "True"
     return Comparison._rank(
-        metric,
         evaluations,
-        differences,
-        title=f"{'Asymptotic' if asymptotic else 'True'} {metric.replace('_', ' ')} on "
-        f"a known problem, {state}",
-        baseline=Estimate(least, least, least, confidence, "exact"),
+        failures,
+        _title=f"{kind} {metric.replace('_', ' ')} on a known problem, {state}",
+        _run=run,
         bayes_error=losses.bayes_error,
         excess={name: losses.excess(index) for name, index in ranked.items()},
-        failures=failures,
-        limit=losses.bayes_error,
+        _bayes_metric=metric,
+        _known_differences=differences,
     )
 
 
@@ -96,9 +102,9 @@ def _are_unfitted(estimators: Mapping[Any, Any]) -> bool:
 
 
 def _evaluation(
-    title: str, metric: str, loss: Estimate, problem: BayesProblem
+    metric: str, loss: Estimate, problem: BayesProblem, about: Provenance
 ) -> Evaluation:
-    metrics = {metric: loss}
+    metrics, least = {metric: loss}, problem.baseline_error
     if not problem.has_costs:
         metrics["accuracy"] = complement(loss)
     return Evaluation(
@@ -107,9 +113,11 @@ def _evaluation(
         left_out={},
         classes=problem.classes,
         pos_label=None,
-        engine=f"known problem: {loss.method}",
-        _about=Provenance(title),
-        _greater_is_better={name: name == "accuracy" for name in metrics},
-        _outputs=None,
-        _measurements={},
+        baseline=Estimate(least, least, least, loss.confidence, "exact"),
+        _baseline_rule="gives every row the same answer",
+        _lead=replace(
+            loss, value=loss.value - least, low=loss.low - least, high=loss.high - least
+        ),
+        _about=about,
+        _scoring={name: MetricEntry(name, name == "accuracy") for name in metrics},
     )

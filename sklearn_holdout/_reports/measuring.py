@@ -1,6 +1,7 @@
 """One model's run becomes its report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from .._engine import HeldOutPredictions
@@ -9,7 +10,8 @@ from .claim import Claim
 from .fitting import Setting
 from .responses import read_outputs
 from .results.evaluation import Evaluation
-from .results.provenance import Provenance
+from .results.measuring import Measured
+from .results.provenance import Provenance, describe_run
 
 
 def measure_model(
@@ -23,7 +25,32 @@ def measure_model(
     """Return the report, or raise ``Unavailable``. ``notes`` are clauses to show."""
     resampling = setting.resampling
     outputs = read_outputs(held_out, setting.target, resampling.design, setting.weights)
-    about = Provenance(f"{name} on {resampling.description}", claim, tuple(notes))
-    return Evaluation._of(
-        outputs, setting.criteria, options.confidence, held_out.engine, about
+    found = Measured.as_asked(outputs, setting.criteria)
+    title = f"{name} on {resampling.description}"
+    about = Provenance(title, claim, (*notes, *found.notes()), held_out.engine, None)
+    return Evaluation._of(found, about, options.confidence)
+
+
+def record_run(
+    evaluations: Mapping[Any, Evaluation],
+    estimators: Mapping[Any, Any],
+    setting: Setting,
+    options: Options,
+) -> tuple[dict[Any, Evaluation], dict[str, Any]]:
+    """Return the reports, each with the record of its run, and that of all models."""
+    run = describe_run(
+        estimators,
+        options.random_state,
+        setting.resampling.description,
+        options.cv,
+        setting.target.costs,
+        weighted=setting.weights is not None,
     )
+    reprs = dict(zip(estimators, run["estimators"].items(), strict=True))
+    return {
+        name: replace(
+            each,
+            _about=replace(each._about, run=run | {"estimators": dict([reprs[name]])}),
+        )
+        for name, each in evaluations.items()
+    }, run

@@ -2,38 +2,25 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 from ..._data import brief, brief_list
-from ..._inference import Estimate, confidence_set, difference
-from ..._render import Page, Table
+from ..._inference import Estimate, confidence_set
+from ..._render import Page
+from .comparison_page import comparison_page, comparison_records, verdict
 from .evaluation import Evaluation
 from .pictures import plot_comparison
-from .result import Result
-from .wording import (
-    first_lines,
-    join_names,
-    number_format,
-    number_formats,
-    percent,
-    positive_class_note,
-    short_name,
-    value_and_interval,
-)
+from .result import StorableResult, as_json
+from .wording import first_lines, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_WIDEST_HEADER = 8
-_OWN_COLUMNS = ("model", "rank", "low", "high", "excess", "tied_with_best")
-
-
-Differences: TypeAlias = Mapping[tuple[Any, Any, str], Estimate]
-
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Result):
+class Comparison(StorableResult):
     """Models ranked on the same rows, and which of them can be told apart.
 
     Attributes
@@ -69,56 +56,51 @@ class Comparison(Result):
     metric: str
     evaluations: Mapping[Any, Evaluation]
     baseline: Estimate | None
-    bayes_error: Estimate | None
-    excess: Mapping[Any, Estimate]
     failures: Mapping[Any, str]
     _title: str
-    _tied: tuple[Any, ...]
+    _run: Mapping[str, Any] | None
+    bayes_error: Estimate | None = None
+    excess: Mapping[Any, Estimate] = field(default_factory=dict)
+    # The metric that the Bayes error is the least value of, if that is known.
+    _bayes_metric: str | None = None
     # By two names and a metric: those that do not come from held-out predictions.
-    _known_differences: Differences
-    # The ranking metric of the Bayes rule, if that follows from the Bayes error.
-    _limit: Estimate | None
+    _known_differences: Mapping[tuple[Any, Any, str], Estimate] = field(
+        default_factory=dict
+    )
+    _tied: tuple[Any, ...] = ()
 
     @classmethod
     def _rank(
         cls,
-        metric: str,
         evaluations: Mapping[Any, Evaluation],
-        differences: Differences,
-        *,
-        title: str,
-        baseline: Estimate | None,
-        bayes_error: Estimate | None,
-        excess: Mapping[Any, Estimate],
         failures: Mapping[Any, str],
-        limit: Estimate | None,
+        **fields: Any,
     ) -> "Comparison":
+        """Sort the models by their first metric, and find who may be best."""
+        if not evaluations:
+            causes = [f"{brief(k)}: {first_lines(why)}" for k, why in failures.items()]
+            more = [f"{len(causes) - 3} more failed."] * (len(causes) > 3)
+            raise ValueError("\n".join(["Every model failed.", *causes[:3], *more]))
         first = next(iter(evaluations.values()))
+        metric = first._metric_key(None)
         names = sorted(
             evaluations,
             key=lambda name: evaluations[name].metrics[metric].value,
-            reverse=first._greater_is_better[metric],
+            reverse=first._is_score(metric),
         )
+        ranked = {name: evaluations[name] for name in names}
+        result = cls(metric, ranked, ranked[names[0]].baseline, failures, **fields)
         tied = confidence_set(
             range(len(names)),
-            lambda one, other: (
-                _difference(
-                    evaluations, differences, names[one], names[other], metric
-                ).p_value
-            ),
+            lambda one, other: result.difference(names[one], names[other]).p_value,
             first._confidence,
         )
-        return cls(
-            metric,
-            {name: evaluations[name] for name in names},
-            baseline,
-            bayes_error,
-            {name: excess[name] for name in names if name in excess},
-            failures,
-            title,
-            tuple(names[rank] for rank in tied),
-            differences,
-            limit,
+        return replace(
+            result,
+            excess={
+                name: result.excess[name] for name in names if name in result.excess
+            },
+            _tied=tuple(names[rank] for rank in tied),
         )
 
     @property
@@ -140,13 +122,19 @@ class Comparison(Result):
         """
         return list(self._tied)
 
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether ``best`` beats ``baseline`` in a test that allows for its rivals."""
+        return self.evaluations[self.best]._leads(len(self.evaluations))
+
     def difference(self, a: Any, b: Any, metric: str | None = None) -> Estimate:
         """Return one model's metric minus another's, paired on the same rows.
 
         Parameters
         ----------
         a, b : str
-            The models' names.
+            The models' names. ``b`` may also be ``"baseline"``, the best constant
+            prediction by that metric.
         metric : str, default=None
             By default, the one that ranks the models.
 
@@ -155,18 +143,54 @@ class Comparison(Result):
         Estimate
             With a two-sided ``p_value``, which is NaN where no test holds.
         """
-        metric = self.metric if metric is None else metric
-        for name in (a, b):
-            if name in self.failures:
-                cause = first_lines(self.failures[name])
-                raise ValueError(f"{brief(name)} has no score, as it failed: {cause}")
-            if name not in self.evaluations:
-                raise ValueError(
-                    f"The model must be one of {brief_list(self.evaluations)}; got "
-                    f"{brief(name)}."
-                )
-            self.evaluations[name]._estimate(metric)
-        return _difference(self.evaluations, self._known_differences, a, b, metric)
+        if self._is_baseline(a) and not self._is_baseline(b):
+            return _negated(self.difference(b, a, metric))
+        first = self._evaluation(a)
+        key = first._metric_key(metric)
+        if self._is_baseline(b):
+            return first._from_baseline(key)
+        second, known = self._evaluation(b), self._known_differences
+        second._metric_key(key)
+        if (a, b, key) in known:
+            return known[a, b, key]
+        if (b, a, key) in known:
+            return _negated(known[b, a, key])
+        caller = "This difference"
+        other = second._measurement(key, caller)
+        gap = first._measured(caller).difference(key, other, first._confidence)
+        return second._about.claimed(first._about.claimed(gap))
+
+    def no_worse(
+        self, a: Any, than: Any, margin: float = 0.01, metric: str | None = None
+    ) -> bool:
+        """Tell whether a model is shown to be at most ``margin`` behind another.
+
+        This is a test of non-inferiority: the worse end of the interval for their
+        difference must lie within the margin.
+
+        Parameters
+        ----------
+        a, than : str
+            The models' names, as in ``difference``.
+        margin : float, default=0.01
+            The largest loss that is acceptable, in the metric's units.
+        metric : str, default=None
+            By default, the one that ranks the models.
+
+        Returns
+        -------
+        bool
+            False also where the difference has no interval.
+        """
+        if not isinstance(margin, Real) or not 0 <= float(margin) < math.inf:
+            raise ValueError(
+                f"margin must be a number, at least 0; got {brief(margin)}. Give the "
+                "largest loss that you would accept, such as 0.01."
+            )
+        gap = self.difference(a, than, metric)
+        model = self._evaluation(than if self._is_baseline(a) else a)
+        behind = -gap.low if model._is_score(model._metric_key(metric)) else gap.high
+        return bool(behind <= margin)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the ranked intervals, with the Bayes error and the baseline.
@@ -187,7 +211,7 @@ class Comparison(Result):
             self._estimates(),
             self._tied,
             self.baseline,
-            self._limit,
+            self._limit(),
         )
 
     def _estimates(self) -> dict[Any, Estimate]:
@@ -197,139 +221,72 @@ class Comparison(Result):
         confidence = self.evaluations[self.best]._confidence
         return f"{self._title}, {percent(confidence)} intervals"
 
-    def _standing(self, name: Any) -> str:
-        if name == self.best:
-            return "best"
-        return "cannot be told apart" if name in self._tied else "worse"
+    def _is_baseline(self, name: Any) -> bool:
+        is_model = name in self.evaluations or name in self.failures
+        return name == "baseline" and not is_model
+
+    def _evaluation(self, name: Any) -> Evaluation:
+        if name in self.failures:
+            cause = first_lines(self.failures[name])
+            raise ValueError(f"{brief(name)} has no score, as it failed: {cause}")
+        if name not in self.evaluations:
+            raise ValueError(
+                f"The model must be one of {brief_list(self.evaluations)}; got "
+                f"{brief(name)}."
+            )
+        return self.evaluations[name]
+
+    def _limit(self) -> Estimate | None:
+        """Return the ranking metric's best possible value, if the bound tells it."""
+        metric, bound = (
+            self.evaluations[self.best]._scoring[self.metric].metric,
+            self.bayes_error,
+        )
+        if bound is not None and (metric, self._bayes_metric) == (
+            "accuracy",
+            "error_rate",
+        ):
+            return complement(bound)
+        return bound if metric and metric == self._bayes_metric else None
 
     def _page(self) -> Page:
-        estimates = self._estimates()
-        specs = dict(zip(estimates, number_formats([*estimates.values()]), strict=True))
-        excess_spec = number_format(
-            [*self.excess.values(), self.bayes_error] if self.bayes_error else []
-        )
-        rows = [
-            [
-                str(rank),
-                short_name(name),
-                *value_and_interval(estimate, specs[name]),
-                *([f"{self.excess[name].value:{excess_spec}}"] if self.excess else []),
-                self._standing(name),
-            ]
-            for rank, (name, estimate) in enumerate(estimates.items(), 1)
-        ]
-        excess = ["above Bayes"] * bool(self.excess)
-        value = self.metric if len(self.metric) <= _WIDEST_HEADER else "value"
-        headers = ["rank", "model", value, "interval", *excess, "versus best"]
-        if self.baseline is not None:
-            spec = number_formats([*estimates.values(), self.baseline])[-1]
-            cells = ["", "baseline", format(self.baseline.value, spec)]
-            rows.append(cells + [""] * (len(headers) - len(cells)))
-        table = Table(headers, rows, f"rlrr{'r' * len(excess)}l")
-        notes = [*self._notes(), *self._bound_note(excess_spec), self._verdict()]
-        return Page(self._heading(), [table], notes)
-
-    def _notes(self) -> list[str]:
-        best = self.evaluations[self.best]
-        notes = []
-        if self.metric not in ("accuracy", "error_rate", "cost"):
-            notes += positive_class_note(best.pos_label)
-        if best._outputs is not None:
-            notes.append(f"Each interval is for {best._about.claim.model}.")
-        for name, evaluation in self.evaluations.items():
-            notes += [
-                f"{short_name(name)}: {note}." for note in evaluation._about.notes
-            ]
-        for name, cause in self.failures.items():
-            notes.append(f"{short_name(name)} failed: {first_lines(cause)}")
-        return notes
-
-    def _bound_note(self, spec: str) -> list[str]:
-        if (bound := self.bayes_error) is None:
-            return []
-        value = format(bound.value, spec)
-        if bound.method.startswith("estimated"):
-            return [f"Estimated Bayes error: {value}, at most {bound.high:{spec}}."]
-        if bound.method == "given":
-            return [f"Bayes error, as given: {value}."]
-        if bound.low == bound.high:
-            return [f"Exact Bayes error: {value}."]
-        reach = (bound.high - bound.low) / 2
-        return [f"Bayes error of the known problem: {value}, to within {reach:.0e}."]
-
-    def _verdict(self) -> str:
-        best, rivals = short_name(self.best), self._tied[1:]
-        if len(self.evaluations) == 1:
-            return f"{best} is the only model ranked."
-        if not rivals:
-            others = self.ranking[1:]
-            whom = short_name(others[0]) if len(others) == 1 else "every other model"
-            return f"{best} is better than {whom}."
-        gap = self.difference(self.best, rivals[0])
-        if gap.p_value is None or math.isnan(gap.p_value):
-            return f"{best} ranks first, but no test of a difference holds here."
-        judge = "these data" if self.evaluations[self.best]._outputs else "the problem"
-        return (
-            f"{best} ranks first, but {judge} cannot tell it from "
-            f"{join_names(rivals, 'or')}."
-        )
+        return comparison_page(self)
 
     def _records(self) -> list[dict[str, Any]]:
-        records = []
-        for rank, (name, estimate) in enumerate(self._estimates().items(), 1):
-            metrics = self.evaluations[name].metrics
-            values = {
-                f"{key}_metric" if key in _OWN_COLUMNS else key: each.value
-                for key, each in metrics.items()
-            }
-            record = {"model": name, "rank": rank, next(iter(values)): estimate.value}
-            record |= {"low": estimate.low, "high": estimate.high}
-            if self.excess:
-                record["excess"] = self.excess[name].value
-            record["tied_with_best"] = name in self._tied
-            records.append(record | values)
-        return records
+        return comparison_records(self)
 
     def _contents(self) -> dict[str, Any]:
+        # The best is listed too, and then dropped, so that all names are spelled alike.
+        gaps = as_json(
+            {
+                name: self.difference(name, self.best) if rank else None
+                for rank, name in enumerate(self.ranking)
+            }
+        )
         return {
             "title": self._title,
+            "verdict": verdict(self),
             "metric": self.metric,
             "ranking": self.ranking,
             "best": self.best,
             "tied_with_best": self._tied,
-            "differences_from_best": {
-                name: self.difference(name, self.best) for name in self.ranking[1:]
-            },
+            "differences_from_best": {key: gap for key, gap in gaps.items() if gap},
             "baseline": self.baseline,
             "bayes_error": self.bayes_error,
+            "bayes_metric": self._bayes_metric,
             "excess": self.excess,
             "failures": self.failures,
             "evaluations": self.evaluations,
+            "run": self._run,
         }
 
-
-def _difference(
-    evaluations: Mapping[Any, Evaluation],
-    known: Differences,
-    a: Any,
-    b: Any,
-    metric: str,
-) -> Estimate:
-    if (a, b, metric) in known:
-        return known[a, b, metric]
-    if gap := known.get((b, a, metric)):
-        return replace(gap, value=-gap.value, low=-gap.high, high=-gap.low)
-    first, second = (evaluations[name]._measurements[metric] for name in (a, b))
-    return difference(first, second, evaluations[a]._confidence)
+    def _with_predictions(self) -> dict[str, Any]:
+        kept = {name: each.to_dict(True) for name, each in self.evaluations.items()}
+        return self._contents() | {"evaluations": kept}
 
 
-def all_failed(failures: Mapping[Any, str]) -> ValueError:
-    """Return the error for a comparison that has no model left."""
-    causes = [
-        f"{brief(name)}: {first_lines(cause)}" for name, cause in failures.items()
-    ]
-    more = [f"{len(causes) - 3} more failed."] * (len(causes) > 3)
-    return ValueError("\n".join(["Every model failed.", *causes[:3], *more]))
+def _negated(gap: Estimate) -> Estimate:
+    return replace(gap, value=-gap.value, low=-gap.high, high=-gap.low)
 
 
 def complement(estimate: Estimate) -> Estimate:

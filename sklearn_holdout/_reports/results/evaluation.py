@@ -2,39 +2,58 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..._data import FloatArray, brief, brief_list
 from ..._inference import Estimate, Measurement
-from ..._metrics.criteria import Criteria
-from ..._render import Page, Table
-from .measuring import measure_all
-from .outputs import ModelOutputs, Predictions
+from ..._metrics import find_metric, natural_name
+from ..._render import Page
+from .evaluation_page import evaluation_page, evaluation_records, verdict
+from .measuring import Measured, metric_name
+from .outputs import Predictions
 from .per_class import ClassReport
 from .pictures import plot_evaluation
 from .provenance import Provenance
-from .result import Result
-from .wording import (
-    first_lines,
-    number_format,
-    percent,
-    positive_class_note,
-    short_name,
-    value_and_interval,
-)
+from .result import StorableResult
+from .storage import store_outputs
+from .subgroups import Subgroups, cut_by
+from .threshold import measure_at
+from .wording import first_lines, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FOLD_FIGURES = ("mean", "min", "max")
+_MOST_CLASSES_STORED = 1000
+
+
+class MetricEntry(NamedTuple):
+    """What stands behind a report's name for a metric.
+
+    Attributes
+    ----------
+    metric : str or None
+        The name that ``scoring`` takes for it. None for a scorer of the user's own.
+    greater_is_better : bool or None
+        None if a stored report does not tell.
+    """
+
+    metric: str | None
+    greater_is_better: bool | None
+
+    @classmethod
+    def guess(cls, name: str) -> "MetricEntry":
+        known = find_metric(name, classifier=True) or find_metric(
+            name, classifier=False
+        )
+        return cls(known and known.name, known and known.greater_is_better)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(Result):
+class Evaluation(StorableResult):
     """How good one model is, and how sure that is.
 
     Attributes
@@ -49,8 +68,11 @@ class Evaluation(Result):
         The sorted classes. None for regression and multilabel targets.
     pos_label : object or None
         The positive one of two classes.
-    engine : str
-        How the predictions were made: by which shortcut, or why by refitting.
+    baseline : Estimate or None
+        The first metric of the best constant prediction; forward in time, of the best
+        constant forecast. None for a scorer that needs a fitted model.
+    estimators : tuple or None
+        With ``return_estimator=True``, each split's fitted model.
 
     Examples
     --------
@@ -67,46 +89,126 @@ class Evaluation(Result):
     left_out: Mapping[str, str]
     classes: np.ndarray | None
     pos_label: Any
-    engine: str
+    baseline: Estimate | None
+    _baseline_rule: str | None
+    # The first metric minus the baseline's.
+    _lead: Estimate | None
     _about: Provenance
-    _greater_is_better: Mapping[str, bool]
-    # None if the model was judged on a known problem, without data.
-    _outputs: ModelOutputs | None
-    _measurements: Mapping[str, Measurement]
+    _scoring: Mapping[str, MetricEntry]
+    # None for a model on a known problem, and for a report stored without predictions.
+    _held_out: Measured | None = None
+    _confusion_matrix: np.ndarray | None = None
+    estimators: tuple[Any, ...] | None = None
 
     @classmethod
-    def _of(
-        cls,
-        outputs: ModelOutputs,
-        scorers: Criteria,
-        confidence: float,
-        engine: str,
-        about: Provenance,
-    ) -> "Evaluation":
-        """Compute every figure from the held-out predictions."""
-        measured, left_out = measure_all(outputs, scorers)
+    def _of(cls, found: Measured, about: Provenance, confidence: float) -> "Evaluation":
+        """Give each measurement its interval. A scorer that has none gets NaN."""
+        metrics, fold_scores = {}, {}
+        for name in found.scorers:
+            if each := found.measurements.get(name):
+                metrics[name] = about.claimed(each.estimate(confidence))
+                fold_scores[name] = each.fold_scores
+            else:
+                nan = math.nan
+                metrics[name] = Estimate(
+                    nan, nan, nan, confidence, found.left_out[name]
+                )
+                fold_scores[name] = np.full(found.outputs.design.n_splits, nan)
+        first = next(iter(metrics))
+        baseline = rule = lead = None
+        if constant := found.baseline(first):
+            baseline, rule = (
+                about.claimed(constant[0].estimate(confidence)),
+                constant[1],
+            )
+            gap = found.difference(first, constant[0], confidence)
+            lead = about.claimed(gap)
         return cls(
-            {name: each.estimate(confidence) for name, each in measured.items()},
-            {name: each.fold_scores for name, each in measured.items()},
-            left_out,
-            outputs.target.classes,
-            outputs.target.pos_label,
-            engine,
+            metrics,
+            fold_scores,
+            {k: reason for k, reason in found.left_out.items() if k not in metrics},
+            found.outputs.target.classes,
+            found.outputs.target.pos_label,
+            baseline,
+            rule,
+            lead,
             about,
-            {name: scorers.by_name[name].greater_is_better for name in measured},
-            outputs,
-            measured,
+            {
+                name: MetricEntry(metric_name(scorer), scorer.greater_is_better)
+                for name, scorer in found.scorers.items()
+            },
+            found,
         )
 
     @property
+    def engine(self) -> str:
+        """How the predictions were made: by which shortcut, or why by refitting."""
+        return self._about.engine
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether a paired test shows the first metric to beat ``baseline``."""
+        return self._leads(1)
+
+    @property
     def predictions(self) -> Predictions | None:
-        """The arrays ``row``, ``split``, ``y_true``, ``y_pred`` and ``y_score``."""
-        return None if self._outputs is None else self._outputs.predictions()
+        """The arrays ``row``, ``split``, ``y_true``, ``y_pred`` and ``y_score``.
+
+        Their ``to_frame()`` gives a data frame.
+        """
+        if self._held_out is None and self.engine.startswith("known problem"):
+            return None
+        return self._measured("predictions").outputs.predictions()
 
     @property
     def confusion_matrix(self) -> np.ndarray | None:
         """Rows or weights as ``[true][predicted]``, averaged over repeats."""
-        return None if self._outputs is None else self._outputs.confusion_matrix()
+        if self._held_out is None:
+            return self._confusion_matrix
+        return self._held_out.outputs.confusion_matrix()
+
+    def by(self, column: Any) -> Subgroups:
+        """Report on each subgroup of the rows, with no new fit.
+
+        Parameters
+        ----------
+        column : array-like of shape (n_samples,)
+            A value for each row of ``X``. Missing values form the subgroup ``None``.
+
+        Returns
+        -------
+        mapping
+            From each value to its :class:`Evaluation`. It prints as a table, and has
+            ``difference(a, b, metric=None)``, ``to_frame``, ``to_dict`` and
+            ``to_html``. Under 20 tested rows, or 5 groups, there is no interval.
+        """
+        parts = cut_by(column, self._measured("by"), self._about)
+        return Subgroups(
+            {
+                key: self._of(part, about, self._confidence)
+                for key, part, about in parts
+            },
+            self._about,
+        )
+
+    def at_threshold(self, threshold: float) -> "Evaluation":
+        """Report on "positive if the probability is at least this", with no new fit.
+
+        The intervals are for a threshold that was chosen without these rows.
+
+        Parameters
+        ----------
+        threshold : float
+            From 0 to 1.
+
+        Returns
+        -------
+        Evaluation
+            With this report's metrics, and the usual ones of labels.
+        """
+        found = measure_at(threshold, self._measured("at_threshold"))
+        title = f"{self._about.title}, at a threshold of {threshold:g}"
+        return self._of(found, replace(self._about, title=title), self._confidence)
 
     def per_class(self) -> ClassReport:
         """Return each class's figures against the rest.
@@ -118,9 +220,10 @@ class Evaluation(Result):
             estimates, and its ``"support"``, the rows tested. It prints as a table,
             and has ``to_frame`` and ``to_dict``.
         """
-        if self._outputs is None or self._outputs.target.kind == "regression":
+        outputs = self._measured("per_class").outputs
+        if outputs.target.kind == "regression":
             raise ValueError("per_class needs a classifier's predictions on data.")
-        return ClassReport.of(self._outputs, self._confidence)
+        return ClassReport.of(outputs, self._about, self._confidence)
 
     def meets(self, **thresholds: float) -> bool:
         """Tell whether the worse end of each interval clears its threshold.
@@ -140,10 +243,12 @@ class Evaluation(Result):
             raise TypeError(f"meets needs a threshold, as in meets({first}=0.9).")
         verdicts: list[bool] = []
         for name, threshold in thresholds.items():
-            estimate = self._estimate(name)
+            estimate = self.metrics[key := self._metric_key(name)]
+            if name != key:
+                raise ValueError(f"meets takes {key}, in its natural sign; got {name}.")
             if not isinstance(threshold, Real) or math.isnan(threshold):
                 raise ValueError(f"{name} must be a number; got {brief(threshold)}.")
-            if self._greater_is_better[name]:
+            if self._is_score(key):
                 verdicts.append(estimate.low >= threshold)
             else:
                 verdicts.append(estimate.high <= threshold)
@@ -163,104 +268,117 @@ class Evaluation(Result):
         -------
         matplotlib Axes
         """
+        outputs = self._held_out and self._held_out.outputs
         return plot_evaluation(
-            ax, kind, self._heading(), self.metrics, self.fold_scores, self._outputs
+            ax, kind, self._heading(), self.metrics, self.fold_scores, outputs
         )
-
-    def _estimate(self, name: str) -> Estimate:
-        if name in self.left_out:
-            raise ValueError(f"{name} was left out: {first_lines(self.left_out[name])}")
-        if name not in self.metrics:
-            raise ValueError(
-                f"The metric must be one of {brief_list(self.metrics, 8)}; got "
-                f"{brief(name)}. Ask for others with scoring=."
-            )
-        return self.metrics[name]
 
     @property
     def _confidence(self) -> float:
         return next(iter(self.metrics.values())).confidence
 
+    @property
+    def _n_rows(self) -> int:
+        return self._measured("Counting rows").outputs.design.n_distinct_rows
+
+    def _measured(self, caller: str) -> Measured:
+        if self._held_out is None:
+            raise ValueError(
+                f"{caller} needs held-out predictions, and this report has none. A "
+                "stored report keeps them with to_dict(predictions=True)."
+            )
+        return self._held_out
+
+    def _measurement(self, key: str, caller: str) -> Measurement:
+        if (found := self._measured(caller).measurements.get(key)) is None:
+            raise ValueError(
+                f"{caller} needs the scorer of {key!r}, which a stored report does not "
+                "keep. Use a named metric."
+            )
+        return found
+
+    def _from_baseline(self, key: str) -> Estimate:
+        """Return a metric minus that of the best constant prediction for it."""
+        if key == self._metric_key(None) and self._lead is not None:
+            return self._lead
+        caller = "A difference from the baseline"
+        if (constant := self._measured(caller).baseline(key)) is None:
+            raise ValueError(
+                f"{caller} needs a metric of predictions; got {key!r}, whose scorer "
+                "needs a fitted model. Add a dummy estimator to the models instead."
+            )
+        gap = self._measured(caller).difference(key, constant[0], self._confidence)
+        return self._about.claimed(gap)
+
+    def _metric_key(self, name: str | None) -> str:
+        """Find a metric by its name here or in scikit-learn; by default the first."""
+        if name is None:
+            return next(iter(self.metrics))
+        for key in (name, natural_name(str(name))):
+            if key in self.metrics:
+                return key
+            if key in self.left_out:
+                raise ValueError(
+                    f"{key} was left out: {first_lines(self.left_out[key])}"
+                )
+        raise ValueError(
+            f"The metric must be one of {brief_list(self.metrics, 8)}; got "
+            f"{brief(name)}. Ask for others with scoring=."
+        )
+
+    def _is_score(self, key: str) -> bool:
+        """Tell whether more of a metric is better."""
+        if (greater_is_better := self._scoring[key].greater_is_better) is None:
+            raise ValueError(
+                f"This report was stored without saying whether more {key} is better. "
+                f"Read the ends of metrics[{key!r}] instead."
+            )
+        return greater_is_better
+
+    def _leads(self, n_tried: int) -> bool:
+        """Tell whether the baseline is beaten, allowing for so many models tried."""
+        if (lead := self._lead) is None:
+            return False
+        is_better = (
+            lead.low > 0 if self._is_score(self._metric_key(None)) else lead.high < 0
+        )
+        return is_better and (lead.p_value or 0.0) * n_tried < 1 - lead.confidence
+
     def _heading(self) -> str:
         return f"{self._about.title}, {percent(self._confidence)} intervals"
 
-    def _fold_figures(self, name: str) -> dict[str, float]:
-        scores = self.fold_scores[name]
-        scores = scores[~np.isnan(scores)]
-        return {
-            f"fold_{figure}": float(getattr(scores, figure)())
-            if len(scores)
-            else math.nan
-            for figure in _FOLD_FIGURES
-        }
-
     def _page(self) -> Page:
-        design = None if self._outputs is None else self._outputs.design
-        has_folds = design and design.n_splits > 1 and not design.has_one_row_tests
-        headers = [
-            "metric",
-            "value",
-            "interval",
-            *["fold mean", "min", "max"] * bool(has_folds),
-        ]
-        rows = []
-        for name, estimate in self.metrics.items():
-            spec = number_format([estimate])
-            figures = self._fold_figures(name).values() if has_folds else ()
-            folds = ["" if math.isnan(x) else format(x, spec) for x in figures]
-            rows.append([short_name(name), *value_and_interval(estimate, spec), *folds])
-        notes = [
-            *positive_class_note(self.pos_label),
-            *(f"{note[0].upper()}{note[1:]}." for note in self._about.notes),
-            *(
-                f"{name} is left out: {first_lines(reason)}"
-                for name, reason in self.left_out.items()
-            ),
-            self._verdict(),
-        ]
-        table = Table(headers, rows, "lrrrrr"[: len(headers)])
-        return Page(self._heading(), [table], notes)
-
-    def _verdict(self) -> str:
-        name, estimate = next(iter(self.metrics.items()))
-        spec, name = number_format([estimate]), short_name(name)
-        value, low, high = (
-            format(x, spec) for x in (estimate.value, estimate.low, estimate.high)
-        )
-        if math.isnan(estimate.low):
-            return f"The {name} is {value}, but these data give no interval for it."
-        if estimate.low == estimate.high:
-            return f"The {name} is exactly {value}."
-        subject = "" if self._outputs is None else f" of {self._about.claim.model}"
-        return (
-            f"With {percent(estimate.confidence)} confidence, the {name}{subject} is "
-            f"between {low} and {high}."
-        )
+        return evaluation_page(self)
 
     def _records(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "metric": name,
-                "value": estimate.value,
-                "low": estimate.low,
-                "high": estimate.high,
-                **self._fold_figures(name),
-                "method": estimate.method,
-            }
-            for name, estimate in self.metrics.items()
-        ]
+        return evaluation_records(self)
 
     def _contents(self) -> dict[str, Any]:
-        is_small = self.classes is not None and len(self.classes) <= 1000
+        about = self._about
+        is_small = (
+            self.classes is not None and len(self.classes) <= _MOST_CLASSES_STORED
+        )
         return {
-            "title": self._about.title,
-            "interval_for": self._about.claim.model,
+            "title": about.title,
+            "verdict": verdict(self),
+            "interval_for": about.claim.model,
+            "new_data": about.claim.new_data,
+            "no_claim": about.claim.refusal,
             "metrics": self.metrics,
+            "scoring": [{"name": k} | v._asdict() for k, v in self._scoring.items()],
+            "baseline": self.baseline,
+            "baseline_rule": self._baseline_rule,
+            "difference_from_baseline": self._lead,
             "fold_scores": self.fold_scores,
             "left_out": self.left_out,
             "classes": self.classes,
             "pos_label": self.pos_label,
             "confusion_matrix": self.confusion_matrix if is_small else None,
             "engine": self.engine,
-            "notes": self._about.notes,
+            "notes": about.notes,
+            "run": about.run,
         }
+
+    def _with_predictions(self) -> dict[str, Any]:
+        outputs = self._measured("to_dict(predictions=True)").outputs
+        return self._contents() | {"predictions": store_outputs(outputs)}

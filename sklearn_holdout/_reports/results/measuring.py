@@ -1,9 +1,16 @@
 """Held-out predictions become measurements, one for each scorer."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
-from ..._inference import Measurement
+import numpy as np
+
+from ..._data import brief
+from ..._inference import Estimate, Measurement, difference
 from ..._metrics import LABELS
+from ..._metrics.baseline import baseline_output
 from ..._metrics.criteria import Criteria, Criterion
 from .outputs import ModelOutputs, Unavailable
 
@@ -12,26 +19,112 @@ def cannot_score(name: str, reason: ValueError) -> Unavailable:
     return Unavailable(f"scoring={name!r} cannot be computed: {reason}")
 
 
-def measure_all(
-    outputs: ModelOutputs, scorers: Criteria
-) -> tuple[dict[str, Measurement], dict[str, str]]:
-    """Return the measurements, and why any default metric is left out."""
-    measurements, left_out = {}, dict(scorers.left_out)
-    for name, scorer in scorers.by_name.items():
-        try:
-            measurements[name] = _measure(name, scorer, outputs)
-        except ValueError as reason:
-            # The first metric ranks the models and gives the verdict.
-            if not scorers.are_defaults or not measurements:
-                raise cannot_score(name, reason) from None
-            left_out[name] = str(reason)
-    return measurements, left_out
+def metric_name(scorer: Criterion) -> str | None:
+    """Return the name that makes this scorer again; None for one of the user's own."""
+    scorer = getattr(scorer, "criterion", scorer)
+    return getattr(getattr(scorer, "metric", None), "name", None)
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A model's held-out predictions, with each metric measured on them.
+
+    Attributes
+    ----------
+    outputs : ModelOutputs
+        The predictions.
+    scorers : mapping of str to Scorer
+        What was measured, by the report's name for it.
+    measurements : mapping of str to Measurement
+        Of the scorers that gave a value.
+    left_out : mapping of str to str
+        Why each of the others gave none.
+    """
+
+    outputs: ModelOutputs
+    scorers: Mapping[str, Criterion]
+    measurements: Mapping[str, Measurement]
+    left_out: Mapping[str, str]
+
+    @classmethod
+    def of(cls, outputs: ModelOutputs, scorers: Mapping[str, Criterion]) -> "Measured":
+        measurements, left_out = {}, {}
+        for name, scorer in scorers.items():
+            try:
+                measurements[name] = _measure(name, scorer, outputs)
+            except ValueError as reason:
+                left_out[name] = str(reason)
+        return cls(outputs, scorers, measurements, left_out)
+
+    @classmethod
+    def as_asked(cls, outputs: ModelOutputs, scoring: Criteria) -> "Measured":
+        """Raise if a metric that the user named, or the first, has no value."""
+        found = cls.of(outputs, scoring.by_name)
+        for name, reason in found.left_out.items():
+            if not scoring.are_defaults or name == next(iter(scoring.by_name)):
+                raise cannot_score(name, ValueError(reason))
+        scorers = {name: scoring.by_name[name] for name in found.measurements}
+        left_out = {**scoring.left_out, **found.left_out}
+        return cls(outputs, scorers, found.measurements, left_out)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A report must pickle although a scorer of the user's may not.
+        named = {key: each for key, each in self.scorers.items() if metric_name(each)}
+        return vars(self) | {"scorers": named}
+
+    def baseline(self, name: str) -> tuple[Measurement, str] | None:
+        """Measure the best constant prediction, and say in a clause what it is."""
+        outputs, scorer = self.outputs, self.scorers.get(name)
+        if scorer is None or name not in self.measurements:
+            return None
+        output = baseline_output(scorer, outputs.target, outputs.design)
+        if output is None:
+            return None
+        classes = outputs.target.classes
+        if (output != output[0]).any():
+            rule = "forecasts a constant for each window, from its past"
+        elif scorer.methods != LABELS or output.ndim > 1:
+            rule = "gives every row the same answer"
+        elif classes is None:
+            rule = f"always predicts {output[0]:.4g}"
+        else:
+            rule = f"always answers {brief(classes[output[0]])}"
+        return scorer.measure(output, outputs.target, outputs.design), rule
+
+    def difference(self, name: str, other: Measurement, confidence: float) -> Estimate:
+        """Return a metric minus another model's on the same predictions."""
+        ours = self.measurements[name]
+        # Near leave-one-out, a score below the baseline's is no evidence.
+        constant = None if self.outputs.design.can_test else self.baseline(name)
+        if constant is None:
+            return difference(ours, other, confidence)
+        return difference(
+            ours,
+            other,
+            confidence,
+            baseline=constant[0].value,
+            greater_is_better=self.scorers[name].greater_is_better,
+        )
+
+    def notes(self) -> list[str]:
+        """Name the metrics that only some of the folds could contribute to."""
+        design, notes = self.outputs.design, []
+        for name, each in () if design.has_one_row_tests else self.measurements.items():
+            n_used = np.count_nonzero(~np.isnan(each.fold_scores))
+            if 0 < n_used < design.n_splits and self.scorers[name].methods != LABELS:
+                notes.append(
+                    f"its {name} comes from {n_used:,} of {design.n_splits:,} folds, "
+                    "as the others test only one class"
+                )
+        return notes
 
 
 def _measure(name: str, scorer: Criterion, outputs: ModelOutputs) -> Measurement:
     if scorer.methods:
         output = outputs.response(scorer.methods)
-    elif (output := outputs.fold_scores.get(name)) is None:
+    elif name in outputs.fold_scores:
+        output = outputs.fold_scores[name]
+    else:
         raise Unavailable(outputs.faults.get("inspect", "it needs the fitted models"))
     measurement = scorer.measure(output, outputs.target, outputs.design)
     if math.isinf(measurement.value):

@@ -1,8 +1,8 @@
 """One model's held-out predictions as plain arrays: all that a report rests on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from ..._data import FloatArray, IntArray
 from ..._data.limits import check_classes
 from ..._data.target import Target
 from ..._inference import Design
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COUNT_YOURSELF = "Count the pairs in predictions instead"
 
@@ -32,10 +35,10 @@ class Predictions(NamedTuple):
     split : ndarray of int
         The split that held it out.
     y_true, y_pred : ndarray
-        The true and the predicted target.
+        The true and the predicted target. ``y_pred`` is NaN if only scores were given.
     y_score : ndarray of float
-        The probabilities if a metric needed them, else the decision values: of the
-        positive class, or a column for each of more classes. NaN if there are none.
+        The probabilities, else the decision values: of the positive class, or a column
+        for each of more classes. NaN if there are none.
     """
 
     row: IntArray
@@ -43,6 +46,21 @@ class Predictions(NamedTuple):
     y_true: np.ndarray
     y_pred: np.ndarray
     y_score: FloatArray
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return a pandas data frame, in which each column of an array has its own.
+
+        Such columns are numbered, as ``y_score_0`` is, in the order of the classes.
+        """
+        import pandas as pd
+
+        columns = {}
+        for name, values in self._asdict().items():
+            if values.ndim == 1:
+                columns[name] = values
+            else:
+                columns |= {f"{name}_{i}": each for i, each in enumerate(values.T)}
+        return pd.DataFrame(columns)
 
 
 @dataclass(frozen=True)
@@ -64,6 +82,8 @@ class ModelOutputs:
         The values of the scorers that had to be called on each fitted model.
     faults : mapping of str to str
         Why a method that the model has, or such a scorer, gave nothing usable.
+    split_numbers : ndarray of shape (n_splits,) or None
+        In a subgroup, the number that each split has in the whole report.
     """
 
     design: Design
@@ -72,6 +92,41 @@ class ModelOutputs:
     responses: Mapping[str, np.ndarray]
     fold_scores: Mapping[str, FloatArray] = field(default_factory=dict)
     faults: Mapping[str, str] = field(default_factory=dict)
+    split_numbers: IntArray | None = None
+
+    def take(self, predictions: IntArray) -> "ModelOutputs":
+        """Keep the predictions at these ascending positions."""
+        design = self.design.take(predictions)
+        return replace(
+            self,
+            design=design,
+            responses={k: each[predictions] for k, each in self.responses.items()},
+            fold_scores={},
+            split_numbers=self.splits[predictions[design.bounds[:-1]]],
+        )
+
+    def has_weight(self, predictions: IntArray) -> bool:
+        weights = self.design.weights
+        return weights is None or bool(weights[predictions].any())
+
+    def positive_probabilities(self, caller: str) -> FloatArray:
+        """Return the positive class's probabilities, or raise in the caller's name."""
+        if self.target.kind != "binary":
+            raise ValueError(
+                f"{caller} needs two classes; got a {self.target.kind} target."
+            )
+        try:
+            return self.response(("predict_proba",))[:, self.target.positive]
+        except Unavailable as reason:
+            raise ValueError(
+                f"{caller} needs probabilities, but {reason}. "
+                "CalibratedClassifierCV turns a model's scores into probabilities."
+            ) from None
+
+    @property
+    def splits(self) -> IntArray:
+        splits = self.design.splits
+        return splits if self.split_numbers is None else self.split_numbers[splits]
 
     @property
     def truth(self) -> np.ndarray:
@@ -103,18 +158,19 @@ class ModelOutputs:
         raise lacks(methods)
 
     def predictions(self) -> Predictions:
-        design, classes, scores = self.design, self.target.classes, self.scores
+        classes, labels = self.target.classes, self.responses.get("predict")
+        sides = [
+            side if side is None or classes is None else classes[side]
+            for side in (self.truth, labels)
+        ]
         arrays = [
-            design.rows,
-            design.splits,
-            self.truth if classes is None else classes[self.truth],
-            self.labels if classes is None else classes[self.labels],
-            np.full(len(design.rows), np.nan) if scores is None else scores,
+            np.full(len(self.design.rows), np.nan) if each is None else each
+            for each in (self.design.rows, self.splits, *sides, self.scores)
         ]
         return Predictions(*(np.broadcast_to(each, each.shape) for each in arrays))
 
     def confusion_matrix(self) -> np.ndarray | None:
-        if not (size := self.target.n_classes):
+        if not (size := self.target.n_classes) or "predict" not in self.responses:
             return None
         check_classes(size, "A confusion matrix", COUNT_YOURSELF)
         weights = None if self.weights is None else self.weights[self.design.rows]

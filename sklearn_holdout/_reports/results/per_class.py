@@ -10,6 +10,7 @@ from ..._data.target import Target
 from ..._metrics.criteria import named_criterion
 from ..._render import Page, Table, shorten
 from .outputs import COUNT_YOURSELF, ModelOutputs
+from .provenance import Provenance
 from .result import MappingResult, with_intervals
 from .wording import percent
 
@@ -23,7 +24,9 @@ class ClassReport(MappingResult[dict[str, Any]]):
     _confidence: float
 
     @classmethod
-    def of(cls, outputs: ModelOutputs, confidence: float) -> "ClassReport":
+    def of(
+        cls, outputs: ModelOutputs, about: Provenance, confidence: float
+    ) -> "ClassReport":
         design, target, labels = outputs.design, outputs.target, outputs.labels
         check_classes(target.n_classes, "per_class", COUNT_YOURSELF)
         if reason := why_too_many_scores(len(labels), target.n_classes):
@@ -37,9 +40,11 @@ class ClassReport(MappingResult[dict[str, Any]]):
             )
             contest = Target("binary", truth, truth, np.arange(2))
             figures[label] = {
-                name: named_criterion(name, contest)
-                .measure(predicted, contest, design)
-                .estimate(confidence)
+                name: about.claimed(
+                    named_criterion(name, contest)
+                    .measure(predicted, contest, design)
+                    .estimate(confidence)
+                )
                 for name in _METRICS
             }
             figures[label]["support"] = int(truth[tested].sum())

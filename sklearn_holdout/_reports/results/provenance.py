@@ -1,8 +1,21 @@
 """Where a report's predictions came from."""
 
-from dataclasses import dataclass
+import math
+import platform
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
 
+import numpy as np
+
+from ..._data import FloatArray
+from ..._inference import Estimate
 from ..claim import Claim
+from .result import as_json
+
+_LIBRARIES = ("sklearn_holdout", "sklearn", "numpy", "scipy")
 
 
 @dataclass(frozen=True)
@@ -17,8 +30,57 @@ class Provenance:
         What the intervals are true of.
     notes : tuple of str
         Clauses about the model, each shown as a sentence.
+    engine : str
+        How the predictions were made.
+    run : mapping or None
+        What ``describe_run`` gave. None if a stored report did not record it.
     """
 
     title: str
-    claim: Claim = Claim()  # noqa: RUF009
-    notes: tuple[str, ...] = ()
+    claim: Claim
+    notes: tuple[str, ...]
+    engine: str
+    run: Mapping[str, Any] | None
+
+    def claimed(self, estimate: Estimate) -> Estimate:
+        """Take away the interval and the test, if nothing may be claimed."""
+        if (reason := self.claim.refusal) is None:
+            return estimate
+        p_value = None if estimate.p_value is None else math.nan
+        return replace(
+            estimate,
+            low=math.nan,
+            high=math.nan,
+            method=f"no claim: {reason}",
+            p_value=p_value,
+        )
+
+
+def describe_run(
+    estimators: Mapping[Any, Any],
+    seed: Any,
+    design: str,
+    cv: Any,
+    costs: FloatArray | None,
+    *,
+    weighted: bool,
+) -> dict[str, Any]:
+    """Record, as JSON, what it takes to run a report again."""
+    modules = (type(each).__module__.partition(".")[0] for each in estimators.values())
+    versions = {
+        name: getattr(sys.modules.get(name), "__version__", None)
+        for name in (*_LIBRARIES, *modules)
+    }
+    run = {
+        "versions": {"python": platform.python_version()}
+        | {name: version for name, version in versions.items() if version},
+        "seed": seed if seed is None or isinstance(seed, Integral) else repr(seed),
+        "design": design,
+        "cv": "given splits"
+        if np.iterable(cv) and not isinstance(cv, str)
+        else repr(cv),
+        "estimators": {name: repr(each) for name, each in estimators.items()},
+        "costs": costs,
+        "weighted": weighted,
+    }
+    return dict(as_json(run))

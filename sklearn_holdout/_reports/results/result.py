@@ -1,13 +1,15 @@
 """What every printable result shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from ..._data import check_flag
 from ..._inference import Estimate
 from ..._render import Page
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Value = TypeVar("_Value")
+# The version of what ``to_dict`` gives, and ``from_dict`` reads.
+FORMAT = 2
 
 
 class Result(ABC):
@@ -57,7 +61,33 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as valid JSON: a number that is not finite is None."""
-        return _as_json(self._contents())
+        return as_json(self._contents())
+
+
+class StorableResult(Result):
+    """Base of the results that ``from_dict`` opens again."""
+
+    def _with_predictions(self) -> dict[str, Any]:
+        """Gather the contents and the held-out predictions, where there are any."""
+        return self._contents()
+
+    def to_dict(self, predictions: bool = False) -> dict[str, Any]:
+        """Return the result as valid JSON, which :func:`from_dict` opens again.
+
+        Parameters
+        ----------
+        predictions : bool, default=False
+            Whether to keep each held-out prediction, and each row's target and weight.
+            Subgroups, thresholds and curves need them.
+
+        Returns
+        -------
+        dict
+            A number that is not finite is None.
+        """
+        keep = check_flag(predictions, "predictions")
+        contents = self._with_predictions() if keep else self._contents()
+        return as_json({"format": FORMAT} | contents)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -94,13 +124,30 @@ def _freeze(value: Any, mapping: Callable[[Any], Any] = MappingProxyType) -> Any
     return np.broadcast_to(value, value.shape) if type(value) is np.ndarray else value
 
 
-def _as_json(value: Any) -> Any:
+def _json_keys(keys: Iterable[Any]) -> list[str]:
+    """Spell keys as text. If two spell alike, as 1 and "1" do, add the type."""
+    counts = Counter(map(str, keys))
+    return [
+        f"{key} ({type(as_json(key)).__name__})"
+        if counts[str(key)] > 1 and not isinstance(key, str)
+        else str(key)
+        for key in keys
+    ]
+
+
+def as_json(value: Any) -> Any:
+    """Return dicts, lists, text and finite numbers; any other number is None."""
     if isinstance(value, Result | Estimate):
         return value.to_dict()
     if isinstance(value, Mapping):
-        return {str(key): _as_json(item) for key, item in value.items()}
+        keys = _json_keys(value)
+        return dict(zip(keys, map(as_json, value.values()), strict=True))
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        is_finite = np.isfinite(value)
+        cells = value if is_finite.all() else np.where(is_finite, value, np.array(None))
+        return cells.tolist()
     if isinstance(value, list | tuple | np.ndarray):
-        return [_as_json(item) for item in value]
+        return [as_json(item) for item in value]
     if isinstance(value, np.generic) and value.dtype.kind not in "mM":
         value = value.item()
     if isinstance(value, float):

@@ -7,6 +7,7 @@ from typing import Any
 from ..._data import brief
 from ..._inference import Estimate
 from ..._render import shorten
+from ..claim import Claim
 
 _MOST_DECIMALS = 6
 _MOST_NAMES = 3
@@ -60,6 +61,16 @@ def join_names(names: Sequence[Any], word: str) -> str:
         kept = _MOST_NAMES - 1
         early, last = early[:kept], f"{len(names) - kept} others"
     return f"{', '.join(early)} {word} {last}" if early else last
+
+
+def claim_subject(claim: Claim) -> str:
+    return f"{claim.model} {claim.new_data}".strip()
+
+
+def claim_note(claim: Claim) -> str:
+    if claim.refusal:
+        return f"No interval is given: {claim.refusal}."
+    return f"Each interval is for {claim_subject(claim)}."
 
 
 def positive_class_note(pos_label: Any) -> list[str]:
