@@ -1,138 +1,222 @@
-"""Searches inside a model get folds that keep the outer groups and times apart.
+"""The folds inside a model keep the outer design's groups and times apart."""
 
-The splitter is given its rows' groups directly, for each outer fold. So it works for
-anything with a ``cv`` parameter, however metadata is routed.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
-from numbers import Integral
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn import clone
-from sklearn.base import BaseEstimator, is_classifier
-from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, get_tags
+from sklearn.base import is_classifier
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils.multiclass import type_of_target
 
-from .._data import count_rows
-from .._splitters import default_splitter
-from .._splitters.leakage import split_keywords
+from .._data import Seed, brief, encode_labels, encode_times, take_rows
+from .._splitters import (
+    GroupHoldout,
+    Holdout,
+    StratifiedGroupHoldout,
+    StratifiedHoldout,
+    TimeSeriesSplit,
+    default_splitter,
+)
+from .._splitters.leakage import find_leaks
+from .._splitters.rows import Split
+from .._splitters.splits import Splits
+from .._splitters.traits import split_keywords
+from .kinds import Folds, folds_of, is_instance
+from .metadata import RowMetadata
+from .parts import Part, walk
 
-_DELEGATED = ("predict", "predict_proba", "decision_function", "classes_")
-
-
-def inner_splitters(
-    estimator: Any, *, stratify: bool, groups: Any, times: Any
-) -> dict[str, Any]:
-    """Return, by parameter, the nested splitters that need the groups or times."""
-    if (groups is None and times is None) or not hasattr(estimator, "get_params"):
-        return {}
-    params = estimator.get_params()
-    found = {}
-    for key, cv in params.items():
-        path, _, name = key.rpartition("__")
-        if name != "cv" or isinstance(cv, str):
-            continue
-        if cv is None or isinstance(cv, Integral):
-            if not _takes_design(params.get(path, estimator), times is not None):
-                continue
-            cv = default_splitter(
-                5 if cv is None else int(cv),
-                stratify=stratify,
-                grouped=groups is not None,
-                timed=times is not None,
-            )
-        if hasattr(cv, "split") and split_keywords(cv, groups, times):
-            found[key] = cv
-    return found
+_DEFAULT_FOLDS = 5
 
 
-def _takes_design(holder: Any, is_timed: bool) -> bool:
-    """Encoders take only a number, and forward folds cannot cross-fit every row."""
-    is_search = hasattr(holder, "predict") or hasattr(holder, "estimator")
-    is_stack = hasattr(holder, "final_estimator")
-    cross_fits = is_stack or getattr(holder, "ensemble", None) is False
-    return (is_search or is_stack) and not (is_timed and cross_fits)
+class InnerSplits(BaseCrossValidator):
+    """Splits drawn for the rows of one fit, which stand in for ``cv`` while it lasts.
+
+    Attributes
+    ----------
+    splits : list of (train, test)
+        Positions among the rows of that fit.
+    groups : array-like of shape (n_samples,) or None
+        Those rows' groups.
+    """
+
+    # Whatever the user routes to the splitter that this replaces still has a taker.
+    __metadata_request__split: ClassVar = {"groups": True, "times": True}
+
+    def __init__(self, splits: list[Split], groups: Any) -> None:
+        self.splits = splits
+        self.groups = groups
+
+    def split(
+        self, X: Any = None, y: Any = None, groups: Any = None, times: Any = None
+    ) -> Iterator[Split]:
+        return iter(self.splits)
+
+    def get_n_splits(
+        self, X: Any = None, y: Any = None, groups: Any = None, times: Any = None
+    ) -> int:
+        return len(self.splits)
 
 
-class WithInnerFolds(BaseEstimator):
-    """Fits ``estimator`` with each of ``splitters`` bound to the train rows."""
-
-    def __init__(self, estimator: Any, splitters: dict[str, Any]) -> None:
-        self.estimator = estimator
-        self.splitters = splitters
-
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        outer_groups: Any = None,
-        outer_times: Any = None,
-        **params: Any,
-    ) -> Self:
-        given = self.estimator.get_params()
-        bound = {
-            key: _Bound(
-                cv
-                if given[key] is not None
-                else _within_reach(cv, outer_groups, outer_times),
-                split_keywords(cv, outer_groups, outer_times),
-                len(y),
-                given[key],
-                is_classifier(self),
-            )
-            for key, cv in self.splitters.items()
-        }
-        self.estimator_ = clone(self.estimator).set_params(**bound)
-        self.estimator_.fit(X, y, **params)
-        return self
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _DELEGATED:
-            raise AttributeError(name)
-        return getattr(vars(self).get("estimator_", self.estimator), name)
-
-    def __sklearn_tags__(self) -> Tags:
-        return get_tags(self.estimator)
+def has_inner_folds(estimator: Any) -> bool:
+    """Tell whether a model holds rows out while it is fitted, at any depth."""
+    return bool(_parts_with_folds(estimator))
 
 
-def _within_reach(cv: Any, groups: Any, times: Any) -> Any:
-    """Return the default splitter with no more folds than the train rows allow."""
-    if times is not None:
-        most = max(1, len(np.unique(times)) - 1)
+def can_follow_design(estimator: Any, metadata: RowMetadata) -> bool:
+    """Tell whether the groups or times decide any inner folds, at any depth."""
+    return metadata.has_design and any(
+        not part.hidden_by and followed_design(part.estimator, metadata).has_design
+        for part in _parts_with_folds(estimator)
+    )
+
+
+def followed_design(holder: Any, metadata: RowMetadata) -> RowMetadata:
+    """Return those of the groups and times that the holder's own folds can follow."""
+    folds, cv = folds_of(holder), getattr(holder, "cv", None)
+    is_listed = not (cv is None or isinstance(cv, Real) or hasattr(cv, "split"))
+    if folds in (Folds.NONE, Folds.FIXED) or is_listed:
+        return RowMetadata()
+    return replace(metadata, times=None) if folds is Folds.PARTITION else metadata
+
+
+def check_inner_folds(estimator: Any, y: Any, metadata: RowMetadata) -> list[str]:
+    """Refuse a splitter that contradicts the design, and say which folds ignore it."""
+    notes = (_check_part(part, y, metadata) for part in _parts_with_folds(estimator))
+    return list(dict.fromkeys(note for note in notes if note))
+
+
+def draw_inner_splits(
+    holder: Any, X: Any, y: Any, design: RowMetadata, params: Mapping[str, Any]
+) -> InnerSplits:
+    """Draw the splits that the holder's ``cv`` asks for, within the outer design.
+
+    Groups and times among ``params`` were addressed to its splitter, and come first.
+    """
+    cv = holder.cv
+    if hasattr(cv, "split"):
+        groups = params.get("groups", design.groups)
+        keywords = split_keywords(cv, groups, params.get("times", design.times))
     else:
-        most = max(2, len(np.unique(groups)))
-    return type(cv)(min(most, cv.n_splits))
+        cv = _default_splitter(holder, y, design)
+        keywords = split_keywords(cv, design.groups, design.times)
+    splits = list(cv.split(X, y, **keywords))
+    if cv is holder.cv and not design.is_inferred:
+        _refuse(holder, _find_leak(splits, design))
+    return InnerSplits(splits, design.groups)
 
 
-@dataclass(frozen=True)
-class _Bound:
-    """A splitter with its keywords. A part of the rows is split as the user set."""
+def holdout_splitter(
+    size: float, design: RowMetadata, *, stratify: bool, random_state: Seed
+) -> BaseCrossValidator:
+    """Return a splitter that holds out one part of the rows, within the design."""
+    if design.times is not None:
+        return TimeSeriesSplit(1, test_size=size, new_groups=design.groups is not None)
+    if design.groups is not None:
+        splitter = StratifiedGroupHoldout if stratify else GroupHoldout
+        return splitter(size, random_state=random_state)
+    return (StratifiedHoldout if stratify else Holdout)(size, random_state=random_state)
 
-    splitter: Any
-    keywords: dict[str, Any]
-    n_rows: int
-    original: Any
-    stratify: bool
 
-    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Any]:
-        cv, keywords = self._choose(X, y, groups)
-        return cv.split(X, y, **keywords)
+def _parts_with_folds(estimator: Any) -> list[Part]:
+    return [
+        part
+        for part in walk(estimator)
+        if folds_of(part.estimator) is not Folds.NONE and not part.is_default
+    ]
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        cv, keywords = self._choose(X, y, groups)
-        return cv.get_n_splits(X, y, **keywords)
 
-    def _choose(self, X: Any, y: Any, groups: Any) -> tuple[Any, dict[str, Any]]:
-        if X is None or count_rows(X) == self.n_rows:
-            return self.splitter, self.keywords
-        is_users = hasattr(self.original, "split")
-        if is_users and groups is None and "groups" in self.keywords:
-            raise ValueError(
-                f"groups cannot reach {type(self.splitter).__name__}, whose search is "
-                "fitted on a part of the train rows. Make that search the outermost "
-                "one, or give it a number of folds."
-            )
-        cv = check_cv(self.original, y, classifier=self.stratify)
-        return cv, {"groups": groups}
+def _default_splitter(holder: Any, y: Any, design: RowMetadata) -> BaseCrossValidator:
+    """Return the splitter for a ``cv`` that is None, a number of folds or a share."""
+    if is_instance(holder, "TargetEncoder"):
+        has_classes = holder.target_type != "continuous"
+    else:
+        has_classes = is_classifier(getattr(holder, "estimator", None) or holder)
+    stratify = (
+        has_classes and y is not None and type_of_target(y) in ("binary", "multiclass")
+    )
+    cv = _DEFAULT_FOLDS if holder.cv is None else holder.cv
+    if not isinstance(cv, Integral):
+        seed = getattr(holder, "random_state", None)
+        return holdout_splitter(cv, design, stratify=stratify, random_state=seed)
+    n_splits = int(cv)
+    if design.groups is not None:
+        n_splits = min(n_splits, max(2, _count_groups(design)))
+    if design.times is not None:
+        n_times = len(encode_times(design.times, "times").values)
+        n_splits = min(n_splits, max(1, n_times - 1))
+    return default_splitter(
+        n_splits,
+        stratify=stratify,
+        grouped=design.groups is not None,
+        timed=design.times is not None,
+        quiet=True,
+    )
+
+
+def _count_groups(design: RowMetadata) -> int:
+    return len(encode_labels(design.groups, "groups").values)
+
+
+def _check_part(part: Part, y: Any, metadata: RowMetadata) -> str | None:
+    """Return a note if the design cannot reach this part's own folds."""
+    holder = part.estimator
+    folds, design = folds_of(holder), followed_design(holder, metadata)
+    cv = getattr(holder, "cv", None)
+    ignored = [n for n in ("groups", "times") if getattr(metadata, n) is not None]
+    if part.hidden_by:
+        reason = f"{part.hidden_by} hides which rows it is fitted on"
+    elif folds is Folds.FIXED:
+        reason = "it chooses the rows to hold out by itself"
+    elif folds is Folds.PARTITION and metadata.times is not None:
+        ignored = ["times"] if design.has_design else ignored
+        reason = "it predicts every row, which forward folds cannot"
+    elif not design.has_design:
+        reason = "its cv is a fixed list of splits"
+    elif hasattr(cv, "split") and (leak := _try_splitter(cv, y, design)):
+        if not metadata.is_inferred:
+            _refuse(holder, leak)
+        reason = f"its cv is {type(cv).__name__}"
+    else:
+        return None
+    return (
+        f"the inner folds of {type(holder).__name__} ignore the "
+        f"{' and '.join(ignored)}, as {reason}; that can cost the model some skill, "
+        "but does not inflate its score"
+    )
+
+
+def _try_splitter(cv: Any, y: Any, design: RowMetadata) -> str | None:
+    """Before any fit, find how a splitter leaks what it does not read."""
+    read = split_keywords(cv, design.groups, design.times)
+    if all(n in read or getattr(design, n) is None for n in ("groups", "times")):
+        return None
+    rows = design.positions
+    if design.times is not None:  # Forward folds hand over their rows in time order.
+        rows = np.argsort(encode_times(design.times, "times").codes, kind="stable")
+    design = design.take(rows)
+    keywords = split_keywords(cv, design.groups, design.times)
+    splits = deepcopy(cv).split(rows[:, None], take_rows(y, rows), **keywords)
+    return _find_leak(splits, design)
+
+
+def _find_leak(splits: Iterable[Split], design: RowMetadata) -> str | None:
+    groups = None if design.groups is None else encode_labels(design.groups, "groups")
+    times = None if design.times is None else encode_times(design.times, "times")
+    leaks = find_leaks(Splits.from_splits(splits, len(design.positions)), groups, times)
+    if groups is not None and "groups" in leaks:
+        shared = groups.values[leaks["groups"].culprits[0]]
+        return f"has group {brief(shared)} on both sides"
+    return "trains on rows that are not in the past" if "future" in leaks else None
+
+
+def _refuse(holder: Any, leak: str | None) -> None:
+    if leak:
+        raise ValueError(
+            f"The cv of {type(holder).__name__} must follow the groups and times "
+            f"given; got {type(holder.cv).__name__}, which {leak}. Give it a number of "
+            "folds, or a splitter that reads them, such as GroupKFold or "
+            "sklearn_holdout.TimeSeriesSplit."
+        )

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import get_config
 
 from .._data import Labels, brief, encode_labels, encode_times, find_times
-from .._meta_estimators.inner_folds import inner_splitters
+from .._meta_estimators import has_inner_folds
 from .._splitters.leakage import find_leaks
 from .._splitters.splits import Splits, is_fold_count
 from .._splitters.traits import traits_of
@@ -28,7 +28,7 @@ def find_in_params(
         and np.iterable(value)
         and len(value) == n_rows
     }
-    if not found or inner_splitters(estimator, stratify=False, groups=0, times=None):
+    if not found or has_inner_folds(estimator):
         return found
     if not get_config()["enable_metadata_routing"]:
         found.pop("times", None)

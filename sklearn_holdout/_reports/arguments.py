@@ -109,4 +109,7 @@ def prepare(
     criteria = read_scoring(
         options.scoring, X, target, resampling.design, weighted=weights is not None
     )
-    return Setting(X, target, resampling, criteria, weights, fit_params, prefit)
+    is_given = options.groups is not None or options.times is not None
+    return Setting(
+        X, target, resampling, criteria, weights, fit_params, prefit, is_given
+    )

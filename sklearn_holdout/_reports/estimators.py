@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from sklearn import clone, get_config
+from sklearn import clone
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
-from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 from .._bayes.true_error import goes_with_either
 from .._data import Ranks, brief, brief_list, encode_strata
 from .._data.target import has_columns
+from .._meta_estimators import last_step
 
 
 class FixedRule(BaseEstimator):
@@ -73,16 +73,6 @@ def check_predictor(estimator: Any, argument: str) -> None:
             f"{argument} must be a classifier, a regressor or a function from rows to "
             f"predictions; got {brief(estimator)}. Pass an instance, such as Ridge()."
         )
-
-
-def last_step(estimator: Any) -> Any:
-    while _is_chain(estimator):
-        estimator = estimator.steps[-1][1]
-    return estimator
-
-
-def _is_chain(estimator: Any) -> bool:
-    return hasattr(type(estimator), "named_steps") and bool(estimator.steps)
 
 
 def are_classifiers(
@@ -161,42 +151,3 @@ def check_states(estimators: Mapping[Any, Any], cv: Any, *, prefit: bool) -> Non
             "it is, with X and y as an unseen test set. Or pass cv=5, a splitter or "
             "an unfitted clone to refit it on folds of X and y."
         )
-
-
-def weight_keyword(estimator: Any) -> str | None:
-    """Return the keyword under which ``fit`` takes row weights, if it does."""
-    if not get_config()["enable_metadata_routing"]:
-        return _unrouted_weight_keyword(estimator)
-    router = get_routing_for_object(estimator)
-    if not isinstance(router, MetadataRouter):
-        return _unrouted_weight_keyword(estimator)
-    try:
-        router.validate_metadata(method="fit", params={"sample_weight": None})
-    except TypeError:
-        return None
-    return "sample_weight"
-
-
-def _unrouted_weight_keyword(estimator: Any) -> str | None:
-    if _is_chain(estimator):
-        name, last = estimator.steps[-1]
-        keyword = _unrouted_weight_keyword(last)
-        return keyword and f"{name}__{keyword}"
-    # These hand their keywords on, so what they wrap must take them.
-    is_search = all(hasattr(estimator, name) for name in ("estimator", "error_score"))
-    if is_search or type(estimator).__name__.startswith("MultiOutput"):
-        return _unrouted_weight_keyword(getattr(estimator, "estimator", None))
-    if hasattr(type(estimator), "named_estimators"):
-        final = getattr(estimator, "final_estimator", None)
-        takes_weights = all(
-            member in (None, "drop")
-            or _unrouted_weight_keyword(member) == "sample_weight"
-            for member in (*estimator.named_estimators.values(), final)
-        )
-        return "sample_weight" if takes_weights else None
-    if has_fit_parameter(estimator, "sample_weight"):
-        return "sample_weight"
-    if hasattr(estimator, "regressor"):
-        inner = estimator.regressor
-        return "sample_weight" if inner is None else _unrouted_weight_keyword(inner)
-    return None

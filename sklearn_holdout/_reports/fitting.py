@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from .._data import FloatArray, IntArray, brief, brief_list, take_rows
 from .._data.target import Target
 from .._engine import Candidate, Failure, HeldOutPredictions, SplitResult, take_inputs
 from .._engine.refit import choose_methods
-from .._meta_estimators.inner_folds import WithInnerFolds, inner_splitters
+from .._meta_estimators import RowMetadata, bind_metadata
 from .._metrics import LABELS, SCORES
 from .._metrics.criteria import Criteria, Opaque
-from .estimators import FixedRule, weight_keyword
+from .estimators import FixedRule
 from .resampling import Resampling
 
 
@@ -28,6 +29,17 @@ class Setting:
     weights: FloatArray | None
     fit_params: Mapping[str, Any]
     prefit: bool
+    # Whether the user passed groups or times, which inner splitters must then follow.
+    has_given_design: bool
+
+    @cached_property
+    def row_metadata(self) -> RowMetadata:
+        """The design's groups and times, and the weights, for the models' parts."""
+        groups, times = (
+            None if column is None else column.values[column.codes]
+            for column in (self.resampling.groups, self.resampling.times)
+        )
+        return RowMetadata(groups, times, self.weights, not self.has_given_design)
 
 
 def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
@@ -38,20 +50,9 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
     elif setting.prefit:
         notes += _note_unknown_labels(estimator, setting.target)
     else:
-        if setting.weights is not None:
-            if keyword := weight_keyword(estimator):
-                params.setdefault(keyword, setting.weights)
-            else:
-                notes.append("its fit takes no weights, so they only weigh the scores")
-        groups, times = setting.resampling.groups, setting.resampling.times
-        outer = {
-            "groups": None if groups is None else groups.codes,
-            "times": None if times is None else times.values[times.codes],
-        }
-        stratify = setting.target.kind != "regression"
-        if splitters := inner_splitters(estimator, stratify=stratify, **outer):
-            estimator = WithInnerFolds(estimator, splitters)
-            params |= {f"outer_{k}": v for k, v in outer.items() if v is not None}
+        estimator, params, notes = bind_metadata(
+            estimator, setting.target.y, setting.row_metadata, params
+        )
     criteria = setting.criteria.by_name
     # Ending on "predict", which is called anyway, lets a model lack the others.
     methods = dict.fromkeys(
@@ -142,8 +143,6 @@ class _Inspector:
     def __call__(
         self, estimator: Any, train: IntArray, test: IntArray
     ) -> dict[str, float]:
-        if isinstance(estimator, WithInnerFolds):
-            estimator = estimator.estimator_
         keywords = {} if self.weights is None else {"sample_weight": self.weights[test]}
         scores = {}
         for name, scorer in self.scorers.items():

@@ -6,7 +6,6 @@ from typing import Any
 
 from .._data.limits import are_too_many, check_splits
 from .._engine import Candidate, CrossValidation, HeldOutPredictions, predict_held_out
-from .._meta_estimators.inner_folds import WithInnerFolds
 from .._metrics import LABELS
 from .._render import progress_bar
 from .._splitters.splits import Splits
@@ -35,10 +34,8 @@ def run_models(
         except Unavailable as reason:
             failures[name] = str(reason)
     results = _predict(list(models.values()), setting, options, raise_errors)
-    for name, model in models.items():
+    for name in models:
         held_out = results.pop(0)
-        if isinstance(model.estimator, WithInnerFolds):
-            held_out.engine = "refit: a nested search gets folds of the outer design"
         try:
             measured[name] = measure_model(
                 name, held_out, notes[name], setting, options, setting.resampling.claim

@@ -1,0 +1,183 @@
+"""What each of scikit-learn's meta-estimators does with its rows, parts and ``cv``.
+
+A meta-estimator is known by its class or a base class, never by its parameters. The
+classes are listed by name, since importing them all would slow the package's import.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any
+
+import sklearn
+
+SKLEARN_VERSION = tuple(map(int, sklearn.__version__.split(".")[:2]))
+
+
+class Folds(Enum):
+    """What an estimator needs of the folds that its ``cv`` asks for."""
+
+    NONE = auto()
+    ANY = auto()
+    # It predicts each row once, which forward folds cannot do.
+    PARTITION = auto()
+    # It draws them itself, and takes no splitter.
+    FIXED = auto()
+    # It draws them itself, from the groups and times that its ``fit`` is given.
+    FROM_KEYWORDS = auto()
+
+
+class PartRows(Enum):
+    """Which rows a meta-estimator fits its parts on."""
+
+    ALL = auto()
+    # Subsets, to which it also cuts the keywords of ``fit``.
+    SUBSETS = auto()
+    # The same, but it takes keywords only while metadata routing is on.
+    ROUTED_SUBSETS = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How a class of meta-estimator is fitted.
+
+    Attributes
+    ----------
+    models : tuple of str
+        The parameters that hold estimators whose predictions it uses.
+    transformers : tuple of str
+        The parameters that hold preprocessing.
+    part_rows : PartRows
+        Which rows those estimators are fitted on.
+    folds : Folds
+        What it needs of its inner folds.
+    scores : bool
+        Whether it chooses something by its ``scoring``, which weights must reach.
+    """
+
+    models: tuple[str, ...] = ()
+    transformers: tuple[str, ...] = ()
+    part_rows: PartRows = PartRows.ALL
+    folds: Folds = Folds.NONE
+    scores: bool = False
+
+
+_ESTIMATOR = ("estimator",)
+PIPELINE = Kind(("steps",))
+SEARCH = Kind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.ANY, scores=True)
+STACK = Kind(
+    ("estimators", "final_estimator"), (), PartRows.ROUTED_SUBSETS, Folds.PARTITION
+)
+FROZEN = Kind()
+OTHER = Kind(part_rows=PartRows.UNKNOWN)
+
+_WRAPPER = Kind(_ESTIMATOR)
+_TUNER = Kind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS, Folds.ANY, scores=True)
+_TUNES_ITSELF = Kind(folds=Folds.ANY)
+_KINDS = {
+    "BaseSearchCV": SEARCH,
+    "CalibratedClassifierCV": Kind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.ANY),
+    "ClassifierChain": Kind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS, Folds.PARTITION),
+    "ColumnTransformer": Kind((), ("transformers", "remainder")),
+    "ElasticNetCV": _TUNES_ITSELF,
+    "FeatureUnion": Kind((), ("transformer_list",)),
+    "FixedThresholdClassifier": _WRAPPER,
+    "FrozenEstimator": FROZEN,
+    "GraphicalLassoCV": _TUNES_ITSELF,
+    "InstanceHardnessThreshold": Kind(folds=Folds.FIXED),
+    "LarsCV": _TUNES_ITSELF,
+    "LassoCV": _TUNES_ITSELF,
+    "LogisticRegressionCV": _TUNES_ITSELF,
+    "MultiOutputClassifier": _WRAPPER,
+    "MultiOutputRegressor": _WRAPPER,
+    "MultiTaskElasticNetCV": _TUNES_ITSELF,
+    "MultiTaskLassoCV": _TUNES_ITSELF,
+    "OneVsOneClassifier": Kind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS),
+    "OneVsRestClassifier": _WRAPPER,
+    "OrthogonalMatchingPursuitCV": _TUNES_ITSELF,
+    "OutputCodeClassifier": _WRAPPER,
+    "Pipeline": PIPELINE,
+    "RFE": _WRAPPER,
+    "RFECV": _TUNER,
+    "RegressorChain": Kind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.PARTITION),
+    "RidgeCV": _TUNES_ITSELF,
+    "RidgeClassifierCV": _TUNES_ITSELF,
+    "SelectFromModel": Kind((), _ESTIMATOR),
+    "SequentialFeatureSelector": Kind(
+        (), _ESTIMATOR, PartRows.ROUTED_SUBSETS, Folds.ANY
+    ),
+    "StackingClassifier": STACK,
+    "StackingRegressor": STACK,
+    "TargetEncoder": Kind(
+        folds=Folds.PARTITION if SKLEARN_VERSION >= (1, 9) else Folds.FIXED
+    ),
+    "TransformedTargetRegressor": Kind(("regressor",)),
+    "TunedThresholdClassifierCV": _TUNER,
+    "VotingClassifier": Kind(("estimators",)),
+    "VotingRegressor": Kind(("estimators",)),
+    "WithValidation": Kind(part_rows=PartRows.UNKNOWN, folds=Folds.FROM_KEYWORDS),
+}
+
+
+def kind_of(estimator: Any) -> Kind:
+    """Return how an estimator is fitted; ``OTHER`` unless its class is listed."""
+    names = class_names(estimator)
+    return next((_KINDS[name] for name in names if name in _KINDS), OTHER)
+
+
+def is_instance(estimator: Any, *names: str) -> bool:
+    """Tell whether an estimator is of one of these classes, without importing them."""
+    return any(name in names for name in class_names(estimator))
+
+
+def class_names(estimator: Any) -> tuple[str, ...]:
+    """List the estimator's class and bases, but only those of libraries known here."""
+    return _known_bases(type(estimator))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=256)
+def _known_bases(cls: type) -> tuple[str, ...]:
+    return tuple(
+        base.__name__
+        for base in cls.__mro__
+        if base.__module__.partition(".")[0]
+        in ("sklearn", "imblearn", "sklearn_holdout")
+    )
+
+
+def folds_of(estimator: Any) -> Folds:
+    """Return what an estimator, with its present parameters, needs of inner folds."""
+    folds = kind_of(estimator).folds
+    cv = getattr(estimator, "cv", None)
+    if folds is Folds.NONE:
+        return Folds.FIXED if _stops_early(estimator) else folds
+    if isinstance(cv, str) or (cv is None and is_chain(estimator)):
+        return Folds.NONE
+    if is_instance(estimator, "CalibratedClassifierCV"):
+        if estimator.ensemble is not True and kind_of(estimator.estimator) is FROZEN:
+            return Folds.NONE
+        return folds if estimator.ensemble else Folds.PARTITION
+    if is_instance(estimator, "RidgeCV", "RidgeClassifierCV") and (
+        estimator.store_cv_results or getattr(estimator, "alpha_per_target", False)
+    ):
+        return Folds.FIXED  # These options exist only for its own leave-one-out.
+    return folds
+
+
+def is_chain(estimator: Any) -> bool:
+    """Tell a chain, which passes no keyword to the fits of its inner folds."""
+    return is_instance(estimator, "ClassifierChain", "RegressorChain")
+
+
+def _stops_early(estimator: Any) -> bool:
+    """Tell whether a model is set to hold out random rows for early stopping."""
+    if is_instance(
+        estimator, "GradientBoostingClassifier", "GradientBoostingRegressor"
+    ):
+        return estimator.n_iter_no_change is not None
+    return (
+        type(estimator).__module__.startswith("sklearn.")
+        and vars(estimator).get("early_stopping") is True
+        and estimator.validation_fraction is not None
+    )
