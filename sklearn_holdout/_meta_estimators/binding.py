@@ -313,7 +313,7 @@ def _own_arguments(
     params: Mapping[str, Any],
     routing: bool,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the parameters and the keywords of ``fit`` that serve the holder itself."""
+    """Return the parameters and the keywords of ``fit`` for the holder itself."""
     kind = kind_of(holder)
     settings: dict[str, Any] = {}
     keywords: dict[str, Any] = {}

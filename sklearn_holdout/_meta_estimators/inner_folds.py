@@ -20,8 +20,8 @@ from .._splitters import (
     TimeSeriesSplit,
     default_splitter,
 )
+from .._splitters.codes import Split
 from .._splitters.leakage import find_leaks
-from .._splitters.rows import Split
 from .._splitters.splits import Splits
 from .._splitters.traits import split_keywords
 from .kinds import Folds, folds_of, is_instance

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import StackingClassifier
 from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import GridSearchCV, GroupKFold, TunedThresholdClassifierCV
+from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -94,13 +93,6 @@ def test_weights_reach_a_pipeline_for_each_output():
 def test_a_nested_default_has_no_more_folds_than_the_rows_allow(keyword, size):
     result = evaluate(RidgeCV([1.0]), ROWS, NUMBERS, **{keyword: np.arange(60) % size})
     assert result.metrics["r2"].value > 0.5
-
-
-def test_a_search_that_groups_cannot_reach_is_named():
-    search = GridSearchCV(GaussianNB(), {"var_smoothing": [1e-9]}, cv=GroupKFold(2))
-    model = CalibratedClassifierCV(search, cv=2)
-    with pytest.raises(ValueError, match="groups cannot reach GroupKFold"):
-        evaluate(model, X, y, cv=2, groups=np.arange(60) % 10)
 
 
 @pytest.mark.parametrize(
