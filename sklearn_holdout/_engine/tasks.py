@@ -37,7 +37,8 @@ def match_family(model: Candidate) -> Match:
     estimator = last.estimator
     family = find_family(estimator)
     if not isinstance(family, Family):
-        raise NotCovered(f"no shortcut for {type(estimator).__name__}")
+        name = getattr(estimator, "__name__", type(estimator).__name__)
+        raise NotCovered(f"no shortcut for {name}")
     if model.inspect:
         raise NotCovered("a scorer or an option needs the fitted estimator")
     if any(has_callbacks(step.estimator) for step in (*prefix, last)):

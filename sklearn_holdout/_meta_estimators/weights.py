@@ -28,13 +28,13 @@ def is_routing() -> bool:
 
 
 def takes_weights(estimator: Any) -> bool:
-    """Tell whether ``fit`` is to be called with ``sample_weight``."""
-    if kind_of(estimator) is PIPELINE:
-        return False
+    """Tell whether ``fit`` takes ``sample_weight`` for itself, not for a part."""
+    if kind_of(estimator) is PIPELINE or _wraps_model(estimator):
+        return is_instance(estimator, "CalibratedClassifierCV")
     if is_instance(estimator, *_FORWARDING) and estimator.estimator is not None:
         return takes_weights(estimator.estimator)
     if not has_fit_parameter(estimator, "sample_weight"):
-        return not _wraps_model(estimator) and _requests_weights(estimator)
+        return _requests_weights(estimator)
     if not is_routing():
         return True
     request = getattr(get_routing_for_object(estimator), "fit", None)
