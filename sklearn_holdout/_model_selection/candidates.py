@@ -18,7 +18,7 @@ from .._engine import (
     HeldOutPredictions,
     predict_held_out,
 )
-from .._metrics import LABELS, RowScores
+from .._metrics import LABELS, Scorer
 from .fitted_scores import Inspector, as_number
 from .prediction_scores import PredictionScorer, needs_pooling
 from .request import Request
@@ -59,7 +59,7 @@ class CandidateScorer:
     job: CrossValidation
     request: Request
     scorers: Scorers
-    row_scores: Mapping[str, RowScores]
+    prepared: Mapping[str, Scorer]
     error_score: Any
     scores_train: bool
     keeps_estimators: bool = False
@@ -71,7 +71,7 @@ class CandidateScorer:
     def plan(self, candidate: Any) -> Plan:
         if self.job.y is None:
             return Plan(False, {})
-        plan = plan_scoring(candidate, self.scorers, self.row_scores, self._params)
+        plan = plan_scoring(candidate, self.scorers, self.prepared, self._params)
         is_mixed = len(plan.from_predictions) < len(self.scorers.each)
         if is_mixed and not self.job.folds.has_one_row_tests:
             return Plan(plan.classifier, {})  # Scored together, they share predictions.
@@ -108,10 +108,11 @@ class CandidateScorer:
         return Candidate(candidate, plan.methods, self.request.fit_params, inspector)
 
     def _scorer(self, key: str, plan: Plan) -> PredictionScorer:
-        kind = (key, plan.from_predictions[key], plan.classifier)
+        scorer = plan.from_predictions[key]
+        kind = (key, scorer.name, plan.classifier)
         if kind not in self._by_source:
             self._by_source[kind] = PredictionScorer(
-                self.job, *kind[1:], self._params[key]
+                self.job, scorer, plan.classifier, self._params[key]
             )
         return self._by_source[kind]
 
@@ -119,9 +120,9 @@ class CandidateScorer:
         outcomes = dict(sorted(held_out.outcomes.items()))
         failed = {s: o.fit_failure for s, o in outcomes.items() if o.fit_failure}
         scores = Scores(held_out.engine, *held_out.times(), failed)
-        for key, source in plan.from_predictions.items():
+        for key in plan.from_predictions:
             scorer = self._scorer(key, plan)
-            if needs_pooling(source, self.job):
+            if needs_pooling(scorer.scorer, self.job):
                 scores.test[key] = np.full(self.job.folds.n_splits, np.nan)
                 scores.pooled[key] = self._number(scorer.pooled(held_out), key, scores)
                 continue

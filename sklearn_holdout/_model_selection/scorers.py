@@ -10,7 +10,7 @@ from sklearn.utils.metadata_routing import process_routing
 
 from .._data import brief
 from .._engine import is_pipeline
-from .._metrics import LABELS, RowScorer, RowScores, find_metric, response_methods
+from .._metrics import RowScorer, Scorer
 from .request import is_routing
 
 # The default scores that are known to be a named metric.
@@ -63,21 +63,13 @@ class Scorers:
         return all(
             isinstance(given, RowScorer)
             or (given is None and _default_metric(estimator))
-            or (
-                isinstance(given, str)
-                and any(find_metric(given, classifier=kind) for kind in (True, False))
-            )
+            or (isinstance(given, str) and Scorer.of(given).surely_takes_weights)
             for given in self.given.values()
         )
 
-    def prepare_row_scores(self, X: Any, y: Any) -> dict[str, RowScores]:
+    def prepare(self, X: Any, y: Any) -> dict[str, Scorer]:
         """Let each scorer that can check the data do so, outside ``error_score``."""
-        prepared = {
-            key: scorer.prepare_row_scores(X, y)
-            for key, scorer in self.given.items()
-            if callable(scorer) and isinstance(scorer, RowScorer)
-        }
-        return {key: scores for key, scores in prepared.items() if scores}
+        return {key: Scorer.of(given, X, y) for key, given in self.given.items()}
 
 
 @dataclass(frozen=True)
@@ -85,22 +77,17 @@ class Plan:
     """How one candidate is scored."""
 
     classifier: bool
-    # By key: a metric's name, or a function of rows and labels.
-    from_predictions: Mapping[str, str | RowScores]
+    from_predictions: Mapping[str, Scorer]
 
     @property
     def methods(self) -> tuple[tuple[str, ...], ...]:
-        return tuple(dict.fromkeys(map(methods_for, self.from_predictions.values())))
-
-
-def methods_for(source: str | RowScores) -> tuple[str, ...]:
-    return (response_methods(source) or ()) if isinstance(source, str) else LABELS
+        return tuple(dict.fromkeys(s.methods for s in self.from_predictions.values()))
 
 
 def plan_scoring(
     candidate: Any,
     scorers: Scorers,
-    row_scores: Mapping[str, RowScores],
+    prepared: Mapping[str, Scorer],
     params: Mapping[str, Mapping[str, Any]],
 ) -> Plan:
     """Find the scorers that the candidate's held-out predictions can serve."""
@@ -109,22 +96,15 @@ def plan_scoring(
         last = last.steps[-1][1]
     has_tags = hasattr(last, "__sklearn_tags__")
     classifier = has_tags and is_classifier(last)
-    sources: dict[str, str | RowScores] = {}
+    served = {}
     if classifier or (has_tags and is_regressor(last)):
-        for key, given in scorers.given.items():
-            source = row_scores.get(key, given)
-            if given is None and not (
-                params[key] and is_routing() and last is not candidate
-            ):
-                source = _default_metric(last)
-            is_known = (
-                response_methods(source)
-                if isinstance(source, str)
-                else key in row_scores
-            )
-            if is_known and params[key].keys() <= {"sample_weight"}:
-                sources[key] = source
-    return Plan(classifier, sources)
+        for key, scorer in prepared.items():
+            is_routed = params[key] and is_routing() and last is not candidate
+            if scorers.given[key] is None and not is_routed:
+                scorer = Scorer.of(_default_metric(last))
+            if not scorer.needs_model and params[key].keys() <= {"sample_weight"}:
+                served[key] = scorer
+    return Plan(classifier, served)
 
 
 def _default_metric(estimator: Any) -> str | None:

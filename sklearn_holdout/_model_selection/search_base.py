@@ -12,7 +12,7 @@ from sklearn.utils.metadata_routing import MethodMapping
 
 from .._data import brief, brief_list, check_count, check_flag
 from .._engine import CrossValidation, has_callbacks
-from .._metrics import LABELS, is_ranking, is_row_mean
+from .._metrics import LABELS, Scorer
 from .._splitters import TimeSeriesSplit
 from .._splitters.splits import is_fold_count
 from .._splitters.traits import traits_of
@@ -25,7 +25,7 @@ from .request import (
     make_request,
     saves_work,
 )
-from .scorers import Scorers, methods_for, plan_scoring
+from .scorers import Scorers, plan_scoring
 from .search_results import describe_engines, tabulate_results
 
 
@@ -75,9 +75,9 @@ class EngineSearch:
         if scorers.is_multimetric:
             self._check_refit(scorers.each)
         request = self._request(X, y, params, scorers)
-        row_scores = scorers.prepare_row_scores(request.X, request.y)
+        prepared = scorers.prepare(request.X, request.y)
         reason = self._reason_to_leave_to_parent(scorers, request)
-        if reason and not self._parent_would_misjudge(scorers, request):
+        if reason and not self._parent_would_misjudge(scorers, prepared, request):
             return self._fit_by_parent(request, params, reason)
         job = CrossValidation(
             request.X,
@@ -88,13 +88,13 @@ class EngineSearch:
             n_jobs=self.n_jobs,
             pre_dispatch=self.pre_dispatch,
         )
-        _check_ranking_metrics(scorers, job, request.cv)
+        _check_ranking_metrics(prepared, job, request.cv)
         self._fit_by_engine(
             CandidateScorer(
                 job,
                 request,
                 scorers,
-                row_scores,
+                prepared,
                 self.error_score,
                 self.return_train_score,
             )
@@ -152,13 +152,15 @@ class EngineSearch:
             return "only scikit-learn can tell which scorers take weights"
         return None
 
-    def _parent_would_misjudge(self, scorers: Scorers, request: Request) -> bool:
+    def _parent_would_misjudge(
+        self, scorers: Scorers, prepared: Mapping[str, Scorer], request: Request
+    ) -> bool:
         """Tell whether scikit-learn would get a metric wrong on folds of one row."""
         params = scorers.deal(request.score_params)
-        plan = plan_scoring(self.estimator, scorers, {}, params)
+        plan = plan_scoring(self.estimator, scorers, prepared, params)
         return request.splits.has_one_row_tests and not all(
-            isinstance(name, str) and is_row_mean(name) and methods_for(name) == LABELS
-            for name in plan.from_predictions.values()
+            scorer.is_row_mean and scorer.methods == LABELS
+            for scorer in plan.from_predictions.values()
         )
 
     def _fit_by_parent(
@@ -270,14 +272,16 @@ def _refit(estimator: Any, request: Request) -> dict[str, Any]:
     return fitted
 
 
-def _check_ranking_metrics(scorers: Scorers, job: CrossValidation, cv: Any) -> None:
+def _check_ranking_metrics(
+    prepared: Mapping[str, Scorer], job: CrossValidation, cv: Any
+) -> None:
     if not job.folds.has_one_row_tests or traits_of(cv).is_rebalanced:
         return
-    for name in scorers.given.values():
-        if isinstance(name, str) and is_ranking(name):
+    for scorer in prepared.values():
+        if scorer.is_ranking:
             raise ValueError(
-                f"scoring={name!r} would be biased on these one-row test folds: each "
-                "train set leans against its test row's class. Use "
+                f"scoring={scorer.name!r} would be biased on these one-row test folds: "
+                "each train set leans against its test row's class. Use "
                 "cv=LeaveOneOut(rebalance=True), or larger folds."
             )
 

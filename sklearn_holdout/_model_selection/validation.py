@@ -114,7 +114,7 @@ def cross_validate(
         params=params,
         scorer=scorers.together,
     )
-    row_scores = scorers.prepare_row_scores(request.X, request.y)
+    prepared = scorers.prepare(request.X, request.y)
     if (
         verbose or get_config()["array_api_dispatch"]
     ) and not request.splits.has_one_row_tests:
@@ -144,7 +144,7 @@ def cross_validate(
         job,
         request,
         scorers,
-        row_scores,
+        prepared,
         error_score,
         return_train_score,
         return_estimator,
@@ -156,10 +156,11 @@ def _results(
     scorer: CandidateScorer, estimator: Any, return_indices: bool
 ) -> dict[str, Any]:
     plan, folds = scorer.plan(estimator), scorer.job.folds
-    for source in plan.from_predictions.values():
-        if needs_pooling(source, scorer.job):
+    for key, each in plan.from_predictions.items():
+        if needs_pooling(each, scorer.job):
+            name = scorer.scorers.given[key] or each.name
             raise ValueError(
-                f"scoring={brief(source)} means nothing on test folds of one row. "
+                f"scoring={brief(name)} means nothing on test folds of one row. "
                 "Use evaluate(), which pools the folds' predictions, or a mean over "
                 "rows such as 'accuracy' or 'neg_mean_squared_error'."
             )

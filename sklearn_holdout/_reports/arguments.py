@@ -18,7 +18,7 @@ from .._data import (
 )
 from .._data.limits import check_fittable
 from .._data.target import read_target
-from .._metrics.criteria import asks_for_labels, read_scoring
+from .._metrics import asks_for_labels, read_scoring
 from .estimators import are_classifiers, check_states
 from .fitting import Setting
 from .resampling import is_prefit, resample

@@ -10,9 +10,7 @@ import numpy as np
 from .._bayes import BayesBenchmarkScorer, BayesProblem, estimate_bayes_error
 from .._data import brief, cost_matrix
 from .._inference import Bounded, Estimate
-from .._metrics import RowScores
-from .._metrics.criteria import named_criterion
-from .._metrics.influence import measure_mean
+from .._metrics import RowScores, measure_mean, named_scorer
 from .arguments import Options
 from .fitting import Setting
 
@@ -100,8 +98,8 @@ class Bound:
             found = measure_mean(regrets, Bounded(0.0, most), design)
             regret = found.estimate(confidence)
             return replace(regret, method=f"mean regret; {regret.method}")
-        criterion = named_criterion(target.loss_name, target)
-        loss = criterion.measure(labels, target, design).estimate(confidence)
+        scorer = named_scorer(target.loss_name, target)
+        loss = scorer.measure(labels, target, design).estimate(confidence)
         bound, gap = self.error, loss.value - self.error.value
         # Both come from the same rows and err together, so this is on the safe side.
         down = math.hypot(loss.value - loss.low, bound.high - bound.value)

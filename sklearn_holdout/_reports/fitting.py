@@ -12,8 +12,7 @@ from .._data.target import Target
 from .._engine import Candidate, Failure, HeldOutPredictions, SplitResult, take_inputs
 from .._engine.refit import choose_methods
 from .._meta_estimators import RowMetadata, bind_metadata
-from .._metrics import LABELS, SCORES
-from .._metrics.criteria import Criteria, Opaque
+from .._metrics import LABELS, SCORES, Scoring
 from .estimators import FixedRule
 from .resampling import Resampling
 
@@ -25,7 +24,7 @@ class Setting:
     X: Any
     target: Target
     resampling: Resampling
-    criteria: Criteria
+    criteria: Scoring
     weights: FloatArray | None
     fit_params: Mapping[str, Any]
     prefit: bool
@@ -58,9 +57,7 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
     methods = dict.fromkeys(
         (*_preferred(each.methods, setting), *LABELS) for each in criteria.values()
     )
-    scorers = {
-        k: each.scorer for k, each in criteria.items() if isinstance(each, Opaque)
-    }
+    scorers = {k: each.function for k, each in criteria.items() if each.needs_model}
     inspector = None
     if scorers:
         inspector = _Inspector(

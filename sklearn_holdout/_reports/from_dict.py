@@ -8,7 +8,7 @@ import numpy as np
 
 from .._data import brief
 from .._inference import Estimate
-from .._metrics.criteria import named_criterion
+from .._metrics import named_scorer
 from .claim import Claim
 from .results.comparison import Comparison
 from .results.evaluation import Evaluation, MetricEntry
@@ -101,7 +101,7 @@ def _evaluation(stored: Mapping[str, Any]) -> Evaluation:
     if kept := stored.get("predictions"):
         outputs = restore_outputs(kept, classes, stored["pos_label"])
         scorers = {
-            name: named_criterion(entry.metric, outputs.target)
+            name: named_scorer(entry.metric, outputs.target)
             for name, entry in scoring.items()
             if entry.metric
         }

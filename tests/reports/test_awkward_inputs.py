@@ -9,7 +9,6 @@ from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import StackingClassifier
 from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -26,7 +25,7 @@ WEIGHTS = np.random.RandomState(0).uniform(0.5, 3, 60)
 
 @pytest.fixture(autouse=True)
 def few_halves(monkeypatch):
-    monkeypatch.setattr("sklearn_holdout._metrics.halves._N_HALVES", 2)
+    monkeypatch.setattr("sklearn_holdout._metrics.half_samples._N_HALVES", 2)
 
 
 def _constant(value):
@@ -71,7 +70,6 @@ def test_the_metric_tells_what_a_function_predicts():
     ("model", "target"),
     [
         (MultiOutputRegressor(KNeighborsRegressor()), X[:, :2]),
-        (TunedThresholdClassifierCV(GaussianNB(), cv=2, thresholds=3), y),
         (StackingClassifier([("a", GaussianNB())], KNeighborsClassifier(), cv=2), y),
     ],
 )

@@ -75,7 +75,7 @@ def test_leave_one_out_auc_needs_rebalancing():
 def test_a_fold_that_lacks_a_class_still_gives_finite_values(
     counts, names, monkeypatch
 ):
-    monkeypatch.setattr("sklearn_holdout._metrics.halves._N_HALVES", 4)
+    monkeypatch.setattr("sklearn_holdout._metrics.half_samples._N_HALVES", 4)
     scoring = ["neg_log_loss", "brier_score", *names]
     result = evaluate(LogisticRegression(), *blobs(*counts), cv=5, scoring=scoring)
     for estimate in result.metrics.values():

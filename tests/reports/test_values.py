@@ -44,7 +44,7 @@ TASKS = {
 def test_every_name_is_scikit_learns_value_or_a_clear_refusal(
     task, weighted, monkeypatch
 ):
-    monkeypatch.setattr("sklearn_holdout._metrics.halves._N_HALVES", 2)
+    monkeypatch.setattr("sklearn_holdout._metrics.half_samples._N_HALVES", 2)
     model, make = TASKS[task]
     X, y = make()
     model = model.fit(X, y)

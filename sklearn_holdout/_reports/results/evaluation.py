@@ -10,10 +10,10 @@ import numpy as np
 
 from ..._data import FloatArray, brief, brief_list
 from ..._inference import Estimate, Measurement
-from ..._metrics import find_metric, natural_name
+from ..._metrics import Scorer, natural_name
 from ..._render import Page
 from .evaluation_page import evaluation_page, evaluation_records, verdict
-from .measuring import Measured, metric_name
+from .measuring import Measured
 from .outputs import Predictions
 from .per_class import ClassReport
 from .pictures import plot_evaluation
@@ -46,10 +46,8 @@ class MetricEntry(NamedTuple):
 
     @classmethod
     def guess(cls, name: str) -> "MetricEntry":
-        known = find_metric(name, classifier=True) or find_metric(
-            name, classifier=False
-        )
-        return cls(known and known.name, known and known.greater_is_better)
+        known = Scorer.of(name)
+        return cls(known.name, known.greater_is_better if known.name else None)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -134,7 +132,7 @@ class Evaluation(StorableResult):
             lead,
             about,
             {
-                name: MetricEntry(metric_name(scorer), scorer.greater_is_better)
+                name: MetricEntry(scorer.name, scorer.greater_is_better)
                 for name, scorer in found.scorers.items()
             },
             found,

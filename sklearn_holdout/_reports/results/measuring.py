@@ -9,20 +9,12 @@ import numpy as np
 
 from ..._data import brief
 from ..._inference import Estimate, Measurement, difference
-from ..._metrics import LABELS
-from ..._metrics.baseline import baseline_output
-from ..._metrics.criteria import Criteria, Criterion
+from ..._metrics import LABELS, Scorer, Scoring, baseline_output
 from .outputs import ModelOutputs, Unavailable
 
 
 def cannot_score(name: str, reason: ValueError) -> Unavailable:
     return Unavailable(f"scoring={name!r} cannot be computed: {reason}")
-
-
-def metric_name(scorer: Criterion) -> str | None:
-    """Return the name that makes this scorer again; None for one of the user's own."""
-    scorer = getattr(scorer, "criterion", scorer)
-    return getattr(getattr(scorer, "metric", None), "name", None)
 
 
 @dataclass(frozen=True)
@@ -42,12 +34,12 @@ class Measured:
     """
 
     outputs: ModelOutputs
-    scorers: Mapping[str, Criterion]
+    scorers: Mapping[str, Scorer]
     measurements: Mapping[str, Measurement]
     left_out: Mapping[str, str]
 
     @classmethod
-    def of(cls, outputs: ModelOutputs, scorers: Mapping[str, Criterion]) -> "Measured":
+    def of(cls, outputs: ModelOutputs, scorers: Mapping[str, Scorer]) -> "Measured":
         measurements, left_out = {}, {}
         for name, scorer in scorers.items():
             try:
@@ -57,7 +49,7 @@ class Measured:
         return cls(outputs, scorers, measurements, left_out)
 
     @classmethod
-    def as_asked(cls, outputs: ModelOutputs, scoring: Criteria) -> "Measured":
+    def as_asked(cls, outputs: ModelOutputs, scoring: Scoring) -> "Measured":
         """Raise if a metric that the user named, or the first, has no value."""
         found = cls.of(outputs, scoring.by_name)
         for name, reason in found.left_out.items():
@@ -69,7 +61,7 @@ class Measured:
 
     def __getstate__(self) -> dict[str, Any]:
         # A report must pickle although a scorer of the user's may not.
-        named = {key: each for key, each in self.scorers.items() if metric_name(each)}
+        named = {key: each for key, each in self.scorers.items() if each.name}
         return vars(self) | {"scorers": named}
 
     def baseline(self, name: str) -> tuple[Measurement, str] | None:
@@ -119,7 +111,7 @@ class Measured:
         return notes
 
 
-def _measure(name: str, scorer: Criterion, outputs: ModelOutputs) -> Measurement:
+def _measure(name: str, scorer: Scorer, outputs: ModelOutputs) -> Measurement:
     if scorer.methods:
         output = outputs.response(scorer.methods)
     elif name in outputs.fold_scores:

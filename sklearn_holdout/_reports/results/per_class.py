@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._data.limits import check_classes, why_too_many_scores
 from ..._data.target import Target
-from ..._metrics.criteria import named_criterion
+from ..._metrics import named_scorer
 from ..._render import Page, Table, shorten
 from .outputs import COUNT_YOURSELF, ModelOutputs
 from .provenance import Provenance
@@ -41,7 +41,7 @@ class ClassReport(MappingResult[dict[str, Any]]):
             contest = Target("binary", truth, truth, np.arange(2))
             figures[label] = {
                 name: about.claimed(
-                    named_criterion(name, contest)
+                    named_scorer(name, contest)
                     .measure(predicted, contest, design)
                     .estimate(confidence)
                 )

@@ -8,7 +8,7 @@ import numpy as np
 from ..._data import FloatArray, check_choice
 from ..._data.limits import MOST_CLASSES_DRAWN, check_classes
 from ..._inference import Estimate
-from ..._metrics.criteria import POOLED_RANKS
+from ..._metrics import POOLED_RANKS
 from ..._render import (
     Interval,
     Reference,

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..._data import brief
-from ..._metrics import LABELS
-from ..._metrics.criteria import named_criterion
-from .measuring import Measured, metric_name
+from ..._metrics import LABELS, named_scorer
+from .measuring import Measured
 
 _OF_LABELS = ("accuracy", "precision", "recall", "f1")
 
@@ -31,10 +30,10 @@ def measure_at(threshold: Any, whole: Measured) -> Measured:
         outputs, responses={**outputs.responses, "predict": labels}, fold_scores={}
     )
     scorers = {k: each for k, each in whole.scorers.items() if each.methods == LABELS}
-    named = set(map(metric_name, scorers.values()))
+    named = {each.name for each in scorers.values()}
     for name in ("cost",) * (target.costs is not None) + _OF_LABELS:
         if name not in named:
-            scorers.setdefault(name, named_criterion(name, target))
+            scorers.setdefault(name, named_scorer(name, target))
     found = Measured.of(outputs, scorers)
     kept = {
         name: each

@@ -1,0 +1,92 @@
+"""What every metric declares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+
+from .._data import FloatArray
+from .._data.target import Target
+from .._inference import Design, Measurement
+from .outputs import Outputs
+
+# The estimator's methods that can serve a metric, the preferred first.
+LABELS = ("predict",)
+PROBABILITIES = ("predict_proba",)
+SCORES = ("decision_function", "predict_proba")
+
+# The kinds of target that a metric may suit.
+BINARY = ("binary",)
+CLASSES = ("binary", "multiclass")
+MULTILABEL = ("multilabel",)
+NUMBER = ("regression",)
+MULTIOUTPUT = ("multioutput",)
+
+
+def weighted_mean(truth: np.ndarray, weights: FloatArray) -> np.ndarray:
+    return weights @ truth / weights.sum()
+
+
+@dataclass(frozen=True)
+class Metric(ABC):
+    """A named metric in its natural sign, so that a loss is positive.
+
+    Attributes
+    ----------
+    name : str
+        What ``scoring`` calls it, without "neg_".
+    targets : tuple of str
+        The kinds of target that it suits. Metrics for others may share its name.
+    methods : tuple of str
+        ``LABELS``, ``PROBABILITIES`` or ``SCORES``.
+    greater_is_better : bool
+        False for a loss.
+    best_constant : callable
+        Maps the truth and weights to the best single prediction. Classes need none:
+        theirs is found by trial.
+    is_ranking : bool
+        Whether it compares the scores of different rows. It then does so only within
+        a split, since different fits' scores are not on one scale.
+    is_row_mean : bool
+        Whether its mean over single rows is its value on them all.
+    takes_weights : bool
+        Whether it is defined for rows of unequal weight.
+    """
+
+    name: str
+    _: KW_ONLY
+    targets: tuple[str, ...]
+    methods: tuple[str, ...] = LABELS
+    greater_is_better: bool = True
+    best_constant: Callable[[np.ndarray, FloatArray], np.ndarray] = weighted_mean
+    is_ranking: bool = False
+    is_row_mean: bool = False
+    takes_weights: bool = True
+
+    @property
+    def is_of_numbers(self) -> bool:
+        return bool({*self.targets} & {*NUMBER, *MULTIOUTPUT})
+
+    def suits(self, target: Target) -> bool:
+        if target.kind == "regression" and target.truth.ndim > 1:
+            return "multioutput" in self.targets
+        if target.classes is not None and "regression" in self.targets:
+            # Classes that are numbers may be ordered, as ratings are.
+            return target.classes.dtype.kind in "biuf"
+        return target.kind in self.targets
+
+    @abstractmethod
+    def by_segment(self, outputs: Outputs) -> FloatArray:
+        """Return the value on each segment; NaN where it is undefined."""
+
+    @abstractmethod
+    def measure(self, outputs: Outputs, design: Design) -> Measurement:
+        """Measure outputs that are cut into the design's segments."""
+
+    def as_in_scikit_learn(self, outputs: Outputs) -> FloatArray:
+        """Return ``by_segment``, but NaN where scikit-learn would warn or differ.
+
+        The drop-in functions leave those segments to scikit-learn's own scorer.
+        """
+        return self.by_segment(outputs)

@@ -1,0 +1,172 @@
+"""The one way from held-out outputs to a score, for reports and drop-in functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+from sklearn.metrics import get_scorer
+
+from .._data import FloatArray, IntArray, take_rows
+from .._data.target import Target
+from .._inference import Design, Measurement
+from .._splitters.splits import Splits
+from .catalogue import find_metrics
+from .influence import SmoothMetric
+from .metric import LABELS, Metric
+from .outputs import Outputs
+from .replay import Replay
+from .row_mean import MEAN
+
+RowScores: TypeAlias = Callable[[IntArray, np.ndarray], FloatArray]
+
+
+@runtime_checkable
+class RowScorer(Protocol):
+    """A scorer whose score is a weighted mean over rows, greater being better."""
+
+    def prepare_row_scores(self, X: Any, y: Any) -> RowScores | None:
+        """Check the whole data set once, and return how to score predictions on it.
+
+        The function returned maps row positions, which may repeat, and the labels
+        predicted for them to one score each. None means that the scorer needs a
+        fitted estimator after all. An error raised here always reaches the user.
+        """
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """One entry of ``scoring``.
+
+    Attributes
+    ----------
+    metric : Metric or None
+        What to compute from held-out outputs; None if only the fitted model will do.
+    function : callable or None
+        The scorer of (estimator, X, y) that the user gave, if any.
+    row_scores : callable or None
+        What a ``RowScorer`` prepared. The metric is then the mean of its scores.
+    """
+
+    metric: Metric | None
+    function: Any = None
+    row_scores: RowScores | None = None
+
+    @classmethod
+    def of(cls, given: Any, X: Any = None, y: Any = None) -> "Scorer":
+        """Read a name or a callable, which may check the data now."""
+        if isinstance(given, str):
+            return cls(next(iter(find_metrics(given)), None))
+        if isinstance(given, RowScorer) and (scores := given.prepare_row_scores(X, y)):
+            return cls(MEAN, given, scores)
+        return cls(None, given)
+
+    @property
+    def name(self) -> str | None:
+        """The metric's name, if it was asked for by name."""
+        return self.metric.name if self.metric and self.function is None else None
+
+    @property
+    def needs_model(self) -> bool:
+        """Whether ``function`` must be called on each fitted model."""
+        return self.metric is None
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """The model's methods that can give the output, the preferred first."""
+        return self.metric.methods if self.metric else ()
+
+    @property
+    def greater_is_better(self) -> bool:
+        return self.metric is None or self.metric.greater_is_better
+
+    @property
+    def is_ranking(self) -> bool:
+        return self.metric is not None and self.metric.is_ranking
+
+    @property
+    def is_row_mean(self) -> bool:
+        return self.metric is not None and self.metric.is_row_mean
+
+    @property
+    def surely_takes_weights(self) -> bool:
+        """Whether every supported scikit-learn passes weights to this named metric."""
+        return isinstance(self.metric, SmoothMetric) and self.metric.takes_weights
+
+    def measure(self, output: Any, target: Target, design: Design) -> Measurement:
+        """Measure a model's held-out output, which follows ``design.rows``.
+
+        If the scorer needs the model, the output is its score on each split. A
+        ``ValueError`` says why the metric is not defined for these values.
+        """
+        if self.metric is None:
+            return Measurement.of_fold_scores(design, output)
+        return self.metric.measure(self.outputs(output, target, design), design)
+
+    def outputs(self, output: np.ndarray, target: Target, design: Design) -> Outputs:
+        """Set held-out outputs beside the truth, as the metric takes them."""
+        rows, weights = design.rows, design.weights
+        if target.kind == "regression" and weights is not None and not weights.all():
+            # A row of weight 0 may hold a placeholder, which would swamp the sums.
+            sources = np.where(weights > 0, np.arange(len(rows)), weights.argmax())
+            rows, output = rows[sources], output[sources]
+        cuts = design.segments, len(design.repeat_of_segment), weights
+        return self._align(output, target, rows, *cuts)
+
+    def score_splits(
+        self,
+        output: np.ndarray,
+        target: Target,
+        splits: Splits,
+        weights: FloatArray | None,
+        *,
+        pooled: bool = False,
+    ) -> FloatArray:
+        """Return scikit-learn's score for each split, or for all of them ``pooled``.
+
+        ``output`` follows ``splits.test_rows``, and ``weights`` the data's rows. Where
+        scikit-learn might warn, fail or round otherwise, the score is not finite: ask
+        ``score_responses``.
+        """
+        metric, rows = self.metric, splits.test_rows
+        if metric is None or not (self.row_scores or target.kind in metric.targets):
+            return np.full(1 if pooled else splits.n_splits, np.nan)
+        weights = None if weights is None else weights[rows]
+        cuts = splits.split_of_test_row, splits.n_splits, weights
+        outputs = self._align(output, target, rows, *cuts)
+        outputs = outputs.pooled() if pooled else outputs
+        with np.errstate(all="ignore"):
+            values = metric.as_in_scikit_learn(outputs)
+        if metric.methods != LABELS and not splits.has_one_row_tests:
+            # Scores for each class are refused on a split that lacks one.
+            cells = outputs.segments * outputs.n_classes + outputs.truth
+            counts = np.bincount(cells, minlength=len(values) * outputs.n_classes)
+            values[~counts.reshape(len(values), -1).all(axis=1)] = np.nan
+        return values if metric.greater_is_better else -values
+
+    def score_responses(
+        self, model: Replay, y: Any, rows: IntArray, **params: Any
+    ) -> Any:
+        """Score one fit's responses on some rows, just as scikit-learn would."""
+        if self.row_scores:
+            scores = self.row_scores(rows, model.responses["predict"])
+            return np.average(scores, weights=params.get("sample_weight"))
+        return self._in_scikit_learn(model, None, take_rows(y, rows), **params)
+
+    @cached_property
+    def _in_scikit_learn(self) -> Any:
+        return get_scorer(self.name if self.greater_is_better else f"neg_{self.name}")
+
+    def _align(
+        self, output: np.ndarray, target: Target, rows: IntArray, *cuts: Any
+    ) -> Outputs:
+        """``cuts`` are the segments, their number and the weights."""
+        truth, classes = target.truth[rows], target.classes
+        if self.row_scores:
+            labels = output if classes is None else classes[output]
+            output = self.row_scores(rows, labels)
+        elif classes is not None and self.metric and self.metric.is_of_numbers:
+            numbers = classes.astype(np.float64)
+            truth, output, classes = numbers[truth], numbers[output], None
+        return Outputs(truth, output, *(*cuts, classes, target.positive, target.costs))
