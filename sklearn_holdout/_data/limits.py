@@ -7,8 +7,6 @@ _MOST_ROW_VISITS = 10**10
 _MOST_SCORES = 10**9
 # Rows times classes, which most classifiers hold while they fit or predict.
 _MOST_FITTED_CELLS = 5 * 10**9
-# Splits times classes, of which several counts are kept.
-_MOST_CLASS_COUNTS = 10**8
 # For tables with a line or a column for each class.
 _MOST_CLASSES = 10_000
 MOST_CLASSES_DRAWN = 2_000
@@ -25,15 +23,6 @@ def check_splits(n_splits: int, n_rows: int, action: str) -> None:
             f"cv has {n_splits:,} splits of {n_rows:,} rows, too many to {action}: the "
             f"limits are {_MOST_SPLITS:,} splits, and {_MOST_ROW_VISITS:,} splits "
             "times rows. Use fewer splits, such as cv=10."
-        )
-
-
-def check_class_counts(n_splits: int, n_classes: int) -> None:
-    if n_splits * n_classes > _MOST_CLASS_COUNTS:
-        raise ValueError(
-            f"cv has {n_splits:,} splits and y {n_classes:,} classes, too many to "
-            f"count: the limit on their product is {_MOST_CLASS_COUNTS:,}. Use fewer "
-            "splits, such as cv=10."
         )
 
 

@@ -6,13 +6,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn import model_selection as theirs
 
 import sklearn_holdout as ours
 from sklearn_holdout import describe_splits
-from sklearn_holdout._splitters import leakage as leaks
+from sklearn_holdout._reports.from_dict import from_dict
+from sklearn_holdout._splitters.traits import split_keywords
 
 ROWS = np.arange(12)
 Y, GROUPS = ROWS % 2, ROWS // 4
@@ -21,16 +20,6 @@ DAYS = np.datetime64("2024-01-01") + (ROWS // 2).astype("m8[D]")
 
 def kinds(summary):
     return [problem.split(" in ")[0] for problem in summary.problems]
-
-
-@given(*[st.lists(st.integers(0, 11), max_size=8)] * 2)
-def test_leaks_are_those_that_sets_find(train, test):
-    sides = np.array(train, dtype=int), np.array(test, dtype=int)
-    assert set(leaks.shared_rows(*sides, 12)) == set(train) & set(test)
-    shared = set(GROUPS[sides[0]]) & set(GROUPS[sides[1]])
-    assert set(leaks.shared_groups(*sides, GROUPS)) == shared
-    late = [row for row in train if any(row // 4 >= other // 4 for other in test)]
-    assert leaks.future_rows(*sides, GROUPS).tolist() == late
 
 
 class Bare:
@@ -71,7 +60,7 @@ class ByMask(theirs.BaseCrossValidator):
     ],
 )
 def test_any_splitter_gets_only_what_it_uses_and_so_does_not_warn(cv, expected):
-    assert list(leaks.split_keywords(cv, GROUPS, DAYS)) == expected
+    assert list(split_keywords(cv, GROUPS, DAYS)) == expected
     assert describe_splits(cv, ROWS, Y, groups=GROUPS, times=DAYS).sizes.all()
 
 
@@ -171,9 +160,9 @@ def test_a_summary_of_many_rows_keeps_none_of_them():
 @pytest.mark.parametrize(
     ("cv", "X", "message"),
     [
-        ("kfold", ROWS, "cv must be a splitter"),
-        (ours.KFold, ROWS, "cv must be a splitter"),
-        (iter([]), ROWS, "yields no split"),
+        ("kfold", ROWS, "cv must be None, a number"),
+        (ours.KFold, ROWS, "cv must be None, a number"),
+        (iter([]), ROWS, "gave no splits"),
         ([([0], [12])], ROWS, "from 0 to 11"),
         ([([0.5], [1])], ROWS, "from 0 to 11"),
         (ours.LeaveOneOut(), range(200_000), "too many to audit"),
@@ -190,3 +179,26 @@ def test_groups_too_fine_to_see_get_no_band(n_groups, drawn):
     groups = np.arange(5000) % n_groups
     ax = describe_splits(2, groups, groups=groups).plot()
     assert (ax.get_yticklabels()[-1].get_text() == "group") == drawn
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {},
+        {"y": np.array(["a", "A"])[Y], "groups": GROUPS},
+        {"y": Y == 1, "times": DAYS},
+        {"y": np.c_[Y, GROUPS], "times": DAYS - DAYS[0]},
+        {"y": np.c_[Y, ROWS == 0], "times": ROWS / 2},
+        {"times": ROWS},
+    ],
+)
+@pytest.mark.parametrize("cv", [ours.KFold(2), [([0, 1], [2, 3]), ([3], [])]])
+def test_a_stored_summary_opens_whole(cv, data):
+    summary = describe_splits(cv, ROWS, **data)
+    stored = json.loads(json.dumps(summary.to_dict()))
+    opened = from_dict(stored)
+    assert (opened.to_dict(), repr(opened)) == (stored, repr(summary))
+    first_format = {k: v for k, v in stored.items() if k not in ("format", "n_leaks")}
+    assert repr(from_dict(first_format)) == repr(summary)
+    with pytest.raises(ValueError, match="Call describe_splits again"):
+        opened.plot()

@@ -57,7 +57,8 @@ def test_every_design_is_named_and_gives_an_interval(keywords, words, n_splits):
     result = evaluate(GaussianNB(), X, y, **keywords)
     text = " ".join(str(result).split())
     assert words in text
-    assert ("that was scored" if n_splits == 1 else "refitted on all rows") in text
+    subject = "a model trained on" if "forward" in words else "refitted on all rows"
+    assert ("that was scored" if n_splits == 1 else subject) in text
     assert len(result.fold_scores["accuracy"]) == n_splits
     for estimate in result.metrics.values():
         assert 0 <= estimate.low <= estimate.value <= estimate.high <= 1
@@ -97,7 +98,7 @@ def test_a_date_index_gives_a_time_splitter_its_times():
         ({"cv": [([], ROWS)]}, "rows to train on"),
         ({"params": {"groups": ROWS % 6}}, "Pass groups= instead"),
         ({"cv": "prefit"}, "needs fitted estimators"),
-        ({"cv": 0.25}, "For one holdout"),
+        ({"cv": 0.25}, "or one holdout"),
         ({"cv": KFold}, "cv must be"),
         ({"cv": 1}, "at least 2"),
         ({"scoring": "acuracy"}, "Did you mean 'accuracy'"),

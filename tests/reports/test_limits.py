@@ -7,7 +7,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
 
-from sklearn_holdout import KFold, LeaveOneOut, describe_splits, evaluate
+from sklearn_holdout import LeaveOneOut, describe_splits, evaluate
 
 from .examples import blobs, line
 
@@ -79,10 +79,5 @@ def test_leave_one_out_finds_a_shared_group_in_the_last_rows():
 
 
 def test_an_audit_has_limits_too():
-    with pytest.raises(ValueError, match="too many to audit"):
+    with pytest.raises(ValueError, match="too many to draw"):
         describe_splits(model_selection.ShuffleSplit(10**6), range(10))
-    with pytest.raises(ValueError, match="too many to count"):
-        describe_splits(KFold(5000), X, LABELS.astype(str))
-    summary = describe_splits(KFold(2), X, LABELS.astype(str))
-    with pytest.raises(ValueError, match="Read class_counts"):
-        summary.to_frame()

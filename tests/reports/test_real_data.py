@@ -56,9 +56,7 @@ def test_visits_of_one_patient_stay_together_and_widen_the_interval():
 def test_a_panel_ordered_by_city_is_tested_forward_in_time():
     table = load_table("ggplot2/txhousing").dropna(subset="sales")
     X, y = table[["city", "month", "listings"]], np.log(table["sales"])
-    result = evaluate(
-        _on_mixed_columns(Ridge()), X, y, times=table["date"], groups=table["city"]
-    )
+    result = evaluate(_on_mixed_columns(Ridge()), X, y, times=table["date"])
     found = result.predictions
     assert (np.diff(table["date"].to_numpy()[found.row]) >= 0).all()
     assert result.meets(r2=0.8)

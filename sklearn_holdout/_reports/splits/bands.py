@@ -4,6 +4,7 @@ import numpy as np
 
 from ..._data import FloatArray, IntArray, Labels
 from ..._render import Bands
+from ..._splitters.splits import Splits
 
 _BINS = 400
 _MOST_SPLITS = 25
@@ -11,58 +12,57 @@ _MOST_CLASSES = 100
 _TICKS = 5
 
 
-class BandCollector:
-    """Lays the rows out by time, else by group, else as given, and bins each split."""
+def bin_splits(
+    splits: Splits, classes: Labels | None, groups: Labels | None, times: Labels | None
+) -> Bands:
+    """Lay the rows out by time, else by group, else as given, and bin each split."""
+    n_rows, key = splits.n_rows, times or groups
+    order = key.codes.argsort(kind="stable") if key else np.arange(n_rows)
+    # Bins of one row and of two, side by side, would draw a false pattern.
+    n_bins = n_rows if n_rows < 2 * _BINS else _BINS
+    edges = np.arange(n_bins + 1) * n_rows // n_bins
+    bins = np.empty(n_rows, dtype=np.intp)
+    bins[order] = np.arange(n_bins).repeat(np.diff(edges))
 
-    def __init__(
-        self, n_rows: int, groups: Labels | None, times: Labels | None
-    ) -> None:
-        self._groups, self._times = groups, times
-        key = times or groups
-        self._order = key.codes.argsort(kind="stable") if key else np.arange(n_rows)
-        # Bins of one row and of two, side by side, would draw a false pattern.
-        n_bins = n_rows if n_rows < 2 * _BINS else _BINS
-        self._edges = np.arange(n_bins + 1) * n_rows // n_bins
-        self._bins = np.empty(n_rows, dtype=np.intp)
-        self._bins[self._order] = np.arange(n_bins).repeat(np.diff(self._edges))
-        self._sides: list[FloatArray] = []
+    def shares(codes: IntArray, n_codes: int) -> FloatArray:
+        counts = np.bincount(codes * n_bins + bins, minlength=n_codes * n_bins)
+        return counts.reshape(n_codes, n_bins) / np.diff(edges)
 
-    def add(self, train: IntArray, test: IntArray) -> None:
-        """Bin one more split, unless the plot is full."""
-        if len(self._sides) < _MOST_SPLITS:
-            sides = np.zeros(len(self._bins), dtype=np.intp)
-            sides[train] = 1
-            sides[test] += 2
-            self._sides.append(self._shares(sides, 4)[1:])
+    drawn = range(min(splits.n_splits, _MOST_SPLITS))
+    sides = np.array([shares(_side_of_rows(splits, split), 4)[1:] for split in drawn])
+    class_shares = parity = None
+    if classes is not None and len(classes.values) <= _MOST_CLASSES:
+        class_shares = shares(classes.codes, len(classes.values))
+    if groups is not None:
+        codes = groups.codes[order]
+        stretches = (np.diff(codes, prepend=codes[0]) != 0).cumsum()
+        if stretches[-1] < n_bins:
+            parity = stretches[edges[:-1]] % 2
+    return Bands(edges, sides, class_shares, parity, *_axis(order, groups, times))
 
-    def bands(self, labels: Labels | None) -> Bands:
-        """Return all that the plot needs."""
-        classes = parity = None
-        if labels is not None and len(labels.values) <= _MOST_CLASSES:
-            classes = self._shares(labels.codes, len(labels.values))
-        if self._groups is not None:
-            codes = self._groups.codes[self._order]
-            stretches = (np.diff(codes, prepend=codes[0]) != 0).cumsum()
-            if stretches[-1] < len(self._edges) - 1:
-                parity = stretches[self._edges[:-1]] % 2
-        n_rows = len(self._bins)
-        places = np.unique(np.arange(_TICKS) * n_rows // (_TICKS - 1))
-        if self._times is None:
-            label = "rows" if self._groups is None else "rows, ordered by group"
-            texts = [f"{place:,}" for place in places]
-        else:
-            label = "rows, ordered by time"
-            rows = self._order[np.minimum(places, n_rows - 1)]
-            moments = format_times(self._times.values[self._times.codes[rows]])
-            texts = [moment.replace("T", "\n") for moment in moments]
-        ticks = tuple(zip(places.tolist(), texts, strict=True))
-        return Bands(self._edges, np.array(self._sides), classes, parity, label, ticks)
 
-    def _shares(self, codes: IntArray, n_codes: int) -> FloatArray:
-        widths = np.diff(self._edges)
-        cells = codes * len(widths) + self._bins
-        counts = np.bincount(cells, minlength=n_codes * len(widths))
-        return counts.reshape(n_codes, -1) / widths
+def _side_of_rows(splits: Splits, split: int) -> IntArray:
+    """Return 0 for each row that is unused, 1 in train, 2 in test and 3 in both."""
+    sides = np.zeros(splits.n_rows, dtype=np.intp)
+    sides[splits.train(split)] = 1
+    sides[splits.test(split)] += 2
+    return sides
+
+
+def _axis(
+    order: IntArray, groups: Labels | None, times: Labels | None
+) -> tuple[str, tuple[tuple[int, str], ...]]:
+    """Return the label of the axis of rows, and its ticks' places and texts."""
+    places = np.unique(np.arange(_TICKS) * len(order) // (_TICKS - 1))
+    if times is None:
+        label = "rows" if groups is None else "rows, ordered by group"
+        texts = [f"{place:,}" for place in places]
+    else:
+        label = "rows, ordered by time"
+        rows = order[np.minimum(places, len(order) - 1)]
+        moments = format_times(times.values[times.codes[rows]])
+        texts = [moment.replace("T", "\n") for moment in moments]
+    return label, tuple(zip(places.tolist(), texts, strict=True))
 
 
 def format_times(times: np.ndarray) -> list[str]:

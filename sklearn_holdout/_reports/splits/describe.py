@@ -1,17 +1,22 @@
 """Auditing any splitter."""
 
-from collections.abc import Iterable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from ..._data import Labels, brief, count_rows, encode_strata
-from ..._data.limits import check_class_counts, check_splits
-from ..._splitters import default_splitter
-from ..._splitters.leakage import as_positions, read_groups_and_times, split_keywords
-from ..._splitters.splits import count_splits
-from .audit import SplitAudit
+from ..._data import (
+    Indicators,
+    Labels,
+    Strata,
+    check_indices,
+    count_rows,
+    encode_strata,
+    hash_weights,
+)
+from ..._data.limits import check_splits
+from ..._splitters.splits import is_fold_count, read_cv
+from ..design import draw_design
+from .audit import audit_splits
 from .summary import SplitSummary
 
 
@@ -20,16 +25,16 @@ def describe_splits(
 ) -> SplitSummary:
     """Summarise the splits of any splitter, and look for leaks and gaps.
 
-    The leaks are rows or groups on both sides, and training on the future. The gaps
-    are empty sides and missing classes; a test set of one row is not expected to hold
-    every class. Where train wholly precedes test in time, a group may recur.
+    The leaks are those that a report would find: rows, groups or copies of a row on
+    both sides, and training on the future. The gaps are empty sides and missing
+    classes; a test set of one row is not expected to hold every class.
 
     Parameters
     ----------
     cv : splitter, int or iterable of (train, test)
         Any object with a ``split`` method, or the splits themselves. A number is that
         many unshuffled folds: stratified if ``y`` holds classes, grouped if there are
-        ``groups``, and going forward if there are ``times``.
+        ``groups`` or copied rows, and going forward if there are ``times``.
     X : array-like of shape (n_samples, n_features)
         The data.
     y : array-like of shape (n_samples,) or (n_samples, n_columns), default=None
@@ -37,8 +42,8 @@ def describe_splits(
     groups : array-like of shape (n_samples,), default=None
         Each row's group. Checked whether or not the splitter takes it.
     times : array-like of shape (n_samples,), default=None
-        Each row's time, likewise. For a ``TimeSeriesSplit``, the default is the date
-        index of ``X``.
+        Each row's time, likewise. Without ``groups``, the default is a date index
+        of ``X``.
 
     Returns
     -------
@@ -59,35 +64,28 @@ def describe_splits(
     """
     if not (n_rows := count_rows(X)):
         raise ValueError("X must have rows to split; got none.")
+    check_indices({"X": X, "y": y}, check_all=True)
     strata = None if y is None else encode_strata(y, "y", n_rows)
-    if cv is None or isinstance(cv, Integral):
-        cv = default_splitter(
-            5 if cv is None else int(cv),
-            stratify=isinstance(strata, Labels),
-            grouped=groups is not None,
-            timed=times is not None,
-        )
-    n_classes = len(strata.values) if isinstance(strata, Labels) else 0
-    splits = _splits_of(cv, X, y, groups, times, n_classes)
-    groups, times = read_groups_and_times(cv, X, groups, times)
-    audit = SplitAudit(n_rows, strata, groups, times)
-    for train, test in splits:
-        audit.add(as_positions(train, n_rows), as_positions(test, n_rows))
-    return audit.summary(type(cv).__name__ if hasattr(cv, "split") else "Given splits")
+    classes = strata if isinstance(strata, Labels) else None
+    drawn = draw_design(
+        cv if is_fold_count(cv) else read_cv(cv),
+        X,
+        y,
+        targets=_as_numbers(strata),
+        classes=classes,
+        stratify=classes is not None,
+        per_row={"groups": groups, "times": times},
+    )
+    check_splits(drawn.splits.n_splits, n_rows, "audit")
+    splitter = drawn.splitter
+    name = type(splitter).__name__ if hasattr(splitter, "split") else "Given splits"
+    return audit_splits(
+        name, drawn, strata if isinstance(strata, Labels | Indicators) else None
+    )
 
 
-def _splits_of(
-    cv: Any, X: Any, y: Any, groups: Any, times: Any, n_classes: int
-) -> Iterable[Any]:
-    if isinstance(cv, str | type) or not (hasattr(cv, "split") or np.iterable(cv)):
-        raise TypeError(
-            "cv must be a splitter, a number of folds or an iterable of (train, test); "
-            f"got {brief(cv)}. Try KFold(5)."
-        )
-    if not hasattr(cv, "split"):
-        return cv
-    keywords = split_keywords(cv, groups, times)
-    n_splits = count_splits(cv, X, y, keywords)
-    check_splits(n_splits, count_rows(X), "audit")
-    check_class_counts(n_splits, n_classes)
-    return cv.split(X, y, **keywords)
+def _as_numbers(strata: Strata | None) -> np.ndarray | None:
+    """Return a number for each row, the same where ``y`` is."""
+    if isinstance(strata, Indicators):
+        return strata.matrix.astype(np.uint64) @ hash_weights(len(strata.names))
+    return None if strata is None else strata.codes

@@ -1,28 +1,26 @@
 """The result of ``describe_splits``."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._data import IntArray
-from ..._data.limits import check_classes
 from ..._render import Bands, Page, Table, draw_folds, shorten
-from ..results.result import Result
+from ..results.result import StorableResult
 from .bands import format_times
+from .storage import SIDES, read_summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SIDES = ("train", "test")
 _MOST_SPLITS_SHOWN = 10
 _MOST_CLASSES_SHOWN = 4
-_READ_COUNTS = "Read class_counts instead"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SplitSummary(Result):
+class SplitSummary(StorableResult):
     """What each split holds, and what is wrong with the splits.
 
     In each array, the second axis is the side: 0 for train and 1 for test.
@@ -62,12 +60,14 @@ class SplitSummary(Result):
     time_spans: np.ndarray | None
     _leaks: tuple[str, ...]
     _gaps: tuple[str, ...]
-    _bands: Bands
+    _remarks: tuple[str, ...]
+    # None in a summary that was stored.
+    _bands: Bands | None
 
     @property
     def problems(self) -> list[str]:
-        """A sentence for each kind of leak or gap found; empty if there is none."""
-        return [*self._leaks, *self._gaps]
+        """A sentence for each leak, gap or doubtful name; empty if there is none."""
+        return [*self._leaks, *self._gaps, *self._remarks]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the first 25 splits along the rows, above the classes and groups.
@@ -84,6 +84,11 @@ class SplitSummary(Result):
         -------
         matplotlib Axes
         """
+        if self._bands is None:
+            raise ValueError(
+                "plot needs the rows of each split, which a stored summary does not "
+                "keep. Call describe_splits again."
+            )
         title, drawn = self._title(), len(self._bands.sides)
         if drawn < len(self.sizes):
             title += f", the first {drawn} shown"
@@ -100,12 +105,12 @@ class SplitSummary(Result):
             f"{side} {name}": table[:, index]
             for name, table in counts.items()
             if table is not None
-            for index, side in enumerate(_SIDES)
+            for index, side in enumerate(SIDES)
         }
         tables = [self._table(list(columns), list(columns.values()), "{:,}".format)]
         notes = []
         if self.time_spans is not None:
-            headers = [f"{side} times" for side in _SIDES]
+            headers = [f"{side} times" for side in SIDES]
             spans = list(self.time_spans.swapaxes(0, 1))
             tables.append(self._table(headers, spans, _span_text, "l"))
         if self.classes is not None and self.class_counts is not None:
@@ -145,6 +150,8 @@ class SplitSummary(Result):
         clean = "No row is on both sides"
         if self.time_spans is not None:
             clean = "Train always precedes test"
+            if self.group_counts is not None:
+                clean += " and shares no group with it"
         elif self.group_counts is not None:
             clean = "No group is on both sides"
         return clean + (
@@ -153,7 +160,7 @@ class SplitSummary(Result):
 
     def _records(self) -> list[dict[str, Any]]:
         columns: dict[str, Any] = {"split": range(len(self.sizes))}
-        for index, side in enumerate(_SIDES):
+        for index, side in enumerate(SIDES):
             columns[f"{side}_rows"] = self.sizes[:, index]
             if self.group_counts is not None:
                 columns[f"{side}_groups"] = self.group_counts[:, index]
@@ -161,7 +168,6 @@ class SplitSummary(Result):
                 starts, ends = self.time_spans[:, index].T
                 columns |= {f"{side}_start": starts, f"{side}_end": ends}
             if self.classes is not None and self.class_counts is not None:
-                check_classes(len(self.classes), "A table of splits", _READ_COUNTS)
                 counts = zip(self.classes, self.class_counts[:, index].T, strict=True)
                 columns |= {f"{side}_class_{name}": count for name, count in counts}
         rows = zip(*columns.values(), strict=True)
@@ -174,7 +180,13 @@ class SplitSummary(Result):
             "classes": self.classes,
             "splits": self._records(),
             "problems": self.problems,
+            "n_leaks": len(self._leaks),
         }
+
+    @classmethod
+    def _from_contents(cls, stored: Mapping[str, Any]) -> "SplitSummary":
+        """Invert ``_contents``, as JSON has kept it."""
+        return cls(*read_summary(stored), None)
 
 
 def _span_text(span: np.ndarray) -> str:
