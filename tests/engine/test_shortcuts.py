@@ -65,8 +65,7 @@ def test_a_shortcut_that_a_real_fit_contradicts_is_dropped(monkeypatch):
         return solve(models, replace(task, y=task.y * (1 + 1e-6)))
 
     monkeypatch.setattr(ridge, "FAMILY", replace(ridge.FAMILY, solve=slightly_off))
-    results = assert_parity([Ridge(1), Ridge(2)], *make_data(n_classes=0), LOO)
-    assert all("disagreed" in result.engine for result in results)
+    assert_parity([Ridge(1), Ridge(2)], *make_data(n_classes=0), LOO, is_faulty=True)
 
 
 def test_a_fold_whose_row_alone_fixes_a_coefficient_is_refitted():

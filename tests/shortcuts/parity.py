@@ -72,11 +72,20 @@ def scaled(estimator, **options):
 
 
 def assert_parity(
-    estimators, X, y, cv, methods=("predict",), fit_params=None, **options
+    estimators,
+    X,
+    y,
+    cv,
+    methods=("predict",),
+    fit_params=None,
+    is_faulty=False,
+    **options,
 ):
     """Assert that the engine gives each estimator's own answers and failures.
 
-    Returns the engine's results. ``options`` go to the job.
+    The check against a real fit would hide a faulty shortcut by refitting, so it must
+    step in exactly if ``is_faulty``. Returns the engine's results. ``options`` go to
+    the ``CrossValidation``.
     """
     estimators = estimators if isinstance(estimators, list) else [estimators]
     fit_params = fit_params or {}
@@ -88,6 +97,7 @@ def assert_parity(
             [Candidate(estimator, asked, fit_params) for estimator in estimators],
         )
         for estimator, result in zip(estimators, results, strict=True):
+            assert ("disagreed" in result.engine) == is_faulty, result.engine
             expected = [
                 _refit(estimator, X, y, train, test, methods, fit_params)
                 for train, test in cv.split(X, y)

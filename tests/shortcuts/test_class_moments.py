@@ -62,7 +62,6 @@ def test_awkward_data_match_refitting(model, kind):
     X, y = data_for(model, kind)
     labels = np.array(["b", "c", "a"])[y]
     results += assert_parity(both_ways(model), X, labels, K_FOLD, methods)
-    assert not any("disagreed" in result.engine for result in results)
     if kind in ("plain", "frame", "list", "float32"):
         assert all(share_refitted(result) < 0.6 for result in results)
 

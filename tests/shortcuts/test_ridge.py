@@ -79,8 +79,7 @@ def test_train_rows_of_a_far_smaller_scale_than_the_rest(cv, side):
         X[:, 0] = np.sort(np.exp(8 * X[:, 0]))
     else:
         y[-20:] += 1e11
-    (result,) = assert_parity(scaled(Ridge()), X, y, cv)
-    assert "disagreed" not in result.engine
+    assert_parity(scaled(Ridge()), X, y, cv)
 
 
 def test_a_trend_takes_the_shortcut():
