@@ -3,7 +3,7 @@
 from .arrays import BoolArray, FloatArray, IntArray
 from .costs import cost_matrix
 from .date_index import find_times
-from .durations import NANOSECONDS, Duration
+from .durations import Duration
 from .factorize import Labels, factorize, hash_weights
 from .indices import check_indices
 from .labels import encode_labels
@@ -21,11 +21,10 @@ from .strata import (
     encode_strata,
     named_strata,
 )
-from .times import encode_times
+from .times import Times, encode_times, read_times
 from .weights import check_weights
 
 __all__ = [
-    "NANOSECONDS",
     "BoolArray",
     "Duration",
     "FloatArray",
@@ -35,6 +34,7 @@ __all__ = [
     "Ranks",
     "Seed",
     "Strata",
+    "Times",
     "as_array",
     "as_column",
     "as_random_state",
@@ -61,6 +61,7 @@ __all__ = [
     "find_times",
     "hash_weights",
     "named_strata",
+    "read_times",
     "share_of_rows",
     "take_rows",
 ]

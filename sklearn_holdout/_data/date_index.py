@@ -12,7 +12,7 @@ from .factorize import Labels
 from .labels import find_distinct
 from .messages import brief, brief_list
 from .rows import library_of
-from .times import encode_times, is_period
+from .times import Times, is_period, read_times
 
 _NAME = "The index of X"
 _ISO_DAY_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.+Z -]+(UTC)?)?")
@@ -40,18 +40,24 @@ _MOSTLY = 0.9
 
 
 def find_times(X: Any, groups: Any, times: Any, n_rows: int) -> Labels | None:
+    """Return the ``codes`` and ``values`` of ``read_any_times``."""
+    found = read_any_times(X, groups, times, n_rows)
+    return None if found is None else Labels(*found[:2])
+
+
+def read_any_times(X: Any, groups: Any, times: Any, n_rows: int) -> Times | None:
     """Take times from ``times``, else from ``groups``, else from a date index."""
     if times is not None:
-        return encode_times(times, "times", n_rows)
+        return read_times(times, "times", n_rows)
     if groups is not None and (dates := _dates_in_groups(groups, n_rows)) is not None:
         return dates
     return _times_in_index(X)
 
 
-def _dates_in_groups(groups: Any, n_rows: int) -> Labels | None:
+def _dates_in_groups(groups: Any, n_rows: int) -> Times | None:
     """Read groups as dates. One other value is a placeholder, as LightGBM passes."""
     try:
-        found = encode_times(groups, "groups", n_rows)
+        found = read_times(groups, "groups", n_rows)
         if found.values.dtype.kind == "M":
             return found
         fault = f"groups holds {brief(found.values[0])}, no date."
@@ -66,7 +72,7 @@ def _dates_in_groups(groups: Any, n_rows: int) -> Labels | None:
     )
 
 
-def _times_in_index(X: Any) -> Labels | None:
+def _times_in_index(X: Any) -> Times | None:
     """Encode the dates in the index, or in one of its levels; or its durations."""
     if not hasattr(X, "index") or library_of(X) != "pandas":
         return None
@@ -79,10 +85,10 @@ def _times_in_index(X: Any) -> Labels | None:
         )
     if dated:
         return dated[0][1]
-    return encode_times(X.index, _NAME) if X.index.dtype.kind == "m" else None
+    return read_times(X.index, _NAME) if X.index.dtype.kind == "m" else None
 
 
-def _read_level(index: Any) -> Labels | None:
+def _read_level(index: Any) -> Times | None:
     first = index[0] if len(index) else None
     if isinstance(first, str):
         # One value says little here: "2011-12" may be a season, or a serial number.
@@ -96,10 +102,10 @@ def _read_level(index: Any) -> Labels | None:
         or hasattr(first, "to_timestamp")
     ):
         return None
-    return encode_times(index, _NAME)
+    return read_times(index, _NAME)
 
 
-def _read_other_spelling(index: Any) -> Labels | None:
+def _read_other_spelling(index: Any) -> Times | None:
     """Read text in every format that fits it, and refuse formats that disagree.
 
     Where they agree only on the order of the rows, the times are ranks and not dates.
@@ -124,12 +130,12 @@ def _read_other_spelling(index: Any) -> Labels | None:
         dates = pd.to_datetime(text, format=spelling, errors="coerce")
         is_read = dates.year.isin(_YEARS)
         if is_read.all():
-            readings.append(encode_times(dates, _NAME))
+            readings.append(read_times(dates, _NAME))
         is_dated |= "%d" in spelling and is_read.mean() >= _MOSTLY
     if readings and all(np.array_equal(r.codes, readings[0].codes) for r in readings):
-        codes, values = readings[0]
+        codes, values = readings[0][:2]
         is_certain = all(np.array_equal(r.values, values) for r in readings)
-        return Labels(codes, values if is_certain else np.arange(len(values)))
+        return Times(codes, values if is_certain else np.arange(len(values)))
     if readings or is_dated:
         raise ValueError(
             f"{_NAME} holds dates spelt like {brief(index[0])}, which cannot all be "

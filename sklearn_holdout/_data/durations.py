@@ -9,11 +9,12 @@ import numpy as np
 from .messages import brief
 
 _DAY = 86_400 * 10**9
-_MONTHS = {"Y": 12, "M": 1}
-NANOSECONDS = {
+_MONTHS = {"Y": 12, "Q": 3, "M": 1}
+_NANOSECONDS = {
     "W": 7 * _DAY,
     "D": _DAY,
     "h": 3_600 * 10**9,
+    "min": 60 * 10**9,
     "m": 60 * 10**9,
     "s": 10**9,
     "ms": 10**6,
@@ -28,24 +29,26 @@ class Duration(NamedTuple):
     months: int
     nanoseconds: int
 
-    def before(self, moment: int, repeats: int = 1) -> int:
-        """Go back from a moment. The end of a month leads to the end of a month."""
+    def shift(self, moment: int, repeats: int) -> int:
+        """Move a moment forward, or back. A month's last day stays a last day."""
         if not self.months:
-            return moment - repeats * self.nanoseconds
+            return moment + repeats * self.nanoseconds
         day, clock = divmod(moment, _DAY)
         month = _month_of(day)
-        earlier = month - repeats * self.months
-        shifted = _first_day(earlier + 1) - 1
+        target = month + repeats * self.months
+        shifted = _first_day(target + 1) - 1
         if day + 1 < _first_day(month + 1):
-            shifted = min(shifted, _first_day(earlier) + day - _first_day(month))
+            shifted = min(shifted, _first_day(target) + day - _first_day(month))
         return shifted * _DAY + clock
 
-    def count_between(self, early: int, late: int) -> int:
-        """Count how often one can go back from ``late`` without passing ``early``."""
-        if not self.months:
-            return (late - early) // self.nanoseconds
-        count = (_month_of(late // _DAY) - _month_of(early // _DAY)) // self.months
-        return count - (self.before(late, count) < early)
+
+def to_nanoseconds(value: Any) -> int:
+    """Return a NumPy date or duration as a Python integer, which cannot overflow."""
+    unit, step = np.datetime_data(value.dtype)
+    if unit not in _NANOSECONDS:
+        unit, step = "D" if unit in "YM" else "ns", 1
+        value = value.astype(f"{value.dtype.kind}8[{unit}]")
+    return int(value.astype(np.int64)) * step * _NANOSECONDS[unit]
 
 
 def _month_of(day: int) -> int:
@@ -66,9 +69,9 @@ def check_duration(value: Any, name: str, *, allow_zero: bool) -> Duration:
         count = int(value.astype(np.int64)) * step
     elif match := re.fullmatch(r"(\d{1,12}) ?([A-Za-z]+)", value):
         count, unit = int(match[1]), match[2]
-    if count < (0 if allow_zero else 1) or unit not in _MONTHS | NANOSECONDS:
+    if count < (0 if allow_zero else 1) or unit not in _MONTHS | _NANOSECONDS:
         raise ValueError(
-            f"{name} as a duration must be a positive whole number of Y, M, W, D, h, "
-            f"m, s, ms, us or ns; got {brief(value)}. Write, say, '30D' or '6M'."
+            f"{name} as a duration must be a positive whole number of Y, Q, M, W, D, "
+            f"h, min, s, ms, us or ns; got {brief(value)}. Write, say, '30D'."
         )
-    return Duration(count * _MONTHS.get(unit, 0), count * NANOSECONDS.get(unit, 0))
+    return Duration(count * _MONTHS.get(unit, 0), count * _NANOSECONDS.get(unit, 0))

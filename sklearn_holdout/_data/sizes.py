@@ -83,11 +83,33 @@ def count_part_rows(sizes: Mapping[str, Any], n_rows: int) -> list[int]:
             f"Ask for at most {n_rows - len(sizes) + len(given):,} in all, so that "
             "every part has a row."
         )
-    if sum(s for s in given.values() if isinstance(s, float)) > 1 + _ROUNDING_ERROR:
-        raise ValueError(
-            f"Shares must sum to at most 1; got {_spell(given)}. Lower one."
-        )
+    _sum_shares(given)
     return [counts[name] for name in sizes]
+
+
+def complete_shares(sizes: Mapping[str, Any], condition: str) -> list[float]:
+    """Return sizes that must all be shares. One may be None, and takes the rest.
+
+    ``condition`` starts the error's sentence, by saying why counts will not do.
+    """
+    given = {k: check_size(size, k) for k, size in sizes.items() if size is not None}
+    if counts := {k: size for k, size in given.items() if isinstance(size, int)}:
+        raise ValueError(
+            f"{condition}, sizes must be shares; got {_spell(counts)}. Give, say, 0.2."
+        )
+    rest = 1 - _sum_shares(given)
+    if len(given) < len(sizes) and rest < _ROUNDING_ERROR:
+        raise ValueError(f"{_spell(given)} leave nothing for the rest. Lower one.")
+    return [given.get(name, rest) for name in sizes]
+
+
+def _sum_shares(sizes: Mapping[str, int | float]) -> float:
+    total = sum(size for size in sizes.values() if isinstance(size, float))
+    if total > 1 + _ROUNDING_ERROR:
+        raise ValueError(
+            f"Shares must sum to at most 1; got {_spell(sizes)}. Lower one."
+        )
+    return total
 
 
 def _spell(sizes: Mapping[str, Any]) -> str:

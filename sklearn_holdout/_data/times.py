@@ -3,21 +3,51 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .arrays import IntArray
 from .factorize import Labels, factorize
 from .labels import find_distinct
 from .messages import brief
 from .rows import as_column, library_of
 
 
-def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
-    """Return ``codes``, each row's rank in time, and ``values``, the distinct times.
+class Times(NamedTuple):
+    """A column of times as ``values[codes]``, with what its time zone adds.
 
-    The values ascend, and are numbers, ``datetime64`` or ``timedelta64``.
+    Attributes
+    ----------
+    codes : ndarray of shape (n_rows,)
+        Each row's rank in time.
+    values : ndarray of shape (n_times,)
+        The distinct times, ascending: numbers, ``datetime64`` or ``timedelta64``. With
+        a zone they are local if that keeps their order, so that a day stays a day as
+        clocks change, and else in UTC.
+    instants, clock : ndarray of shape (n_times,) or None
+        With a zone, the times in UTC, and as local clocks show them.
     """
+
+    codes: IntArray
+    values: np.ndarray
+    instants: np.ndarray | None = None
+    clock: np.ndarray | None = None
+
+    def by_the_clock(self) -> "Times":
+        """Make all values local. Time stands still while clocks repeat an hour."""
+        if self.clock is None:
+            return self
+        return self._replace(values=np.maximum.accumulate(self.clock))
+
+
+def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
+    """Return the ``codes`` and ``values`` of ``read_times``."""
+    return Labels(*read_times(times, name, n_rows)[:2])
+
+
+def read_times(times: Any, name: str, n_rows: int | None = None) -> Times:
+    """Encode dates, durations, ISO 8601 text or numbers."""
     instants, clock = _split_off_zone(times)
     codes, values = find_distinct(instants, name, n_rows)
     if values.dtype.kind in "OUS":
@@ -26,12 +56,10 @@ def encode_times(times: Any, name: str, n_rows: int | None = None) -> Labels:
             codes, values = np.arange(len(codes)), as_column(instants, name)
         instants, clock = _read_dates(values.tolist(), name)
         ranks, values = factorize(instants)
-        return Labels(ranks[codes], _prefer_clock(values, ranks, clock))
+        return _with_clock(values, ranks, clock)._replace(codes=ranks[codes])
     if values.dtype.kind not in "iufmM":
         raise ValueError(f"{name} must be dates or numbers; got {brief(values[0])}.")
-    if clock is not None:
-        values = _prefer_clock(values, codes, np.asarray(clock))
-    return Labels(codes, values)
+    return _with_clock(values, codes, clock)
 
 
 def is_period(values: Any) -> bool:
@@ -59,22 +87,25 @@ def _split_off_zone(times: Any) -> tuple[Any, Any]:
     return times, None
 
 
-def _prefer_clock(values: np.ndarray, codes: Any, clock: np.ndarray) -> np.ndarray:
-    """Use local time if it keeps the order: a day then stays a day as clocks change."""
-    local = np.full_like(values, clock.min())
+def _with_clock(instants: np.ndarray, codes: IntArray, clock: Any) -> Times:
+    """Add to the distinct instants what each row's clock showed, if it has a zone."""
+    if clock is None:
+        return Times(codes, instants)
+    clock = np.asarray(clock)
+    local = np.full_like(instants, clock.min())
     np.maximum.at(local, codes, clock)
-    return local if (local[1:] > local[:-1]).all() else values
+    keeps_order = (local[1:] > local[:-1]).all()
+    return Times(codes, local if keeps_order else instants, instants, local)
 
 
-def _read_dates(items: list[Any], name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Return the instants that objects or text name, and their local times."""
+def _read_dates(items: list[Any], name: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return the instants that objects or text name and, with a zone, local times."""
     moments = [_read_date(item, name) for item in items]
     if len({isinstance(m, timedelta | np.timedelta64) for m in moments}) > 1:
         raise ValueError(f"{name} must be all dates or all durations; got a mixture.")
     zoned = [getattr(moment, "tzinfo", None) is not None for moment in moments]
     if not any(zoned):
-        instants = np.array([_to_numpy(moment) for moment in moments])
-        return instants, instants
+        return np.array([_to_numpy(moment) for moment in moments]), None
     if not all(zoned):
         raise ValueError(
             f"{name} must all have a time zone, or all have none; got "

@@ -20,6 +20,7 @@ from .._data import (
     encode_labels,
     encode_strata,
 )
+from .._data.labels import find_distinct
 from .codes import Split, Stream
 from .traits import SplitterTraits
 
@@ -29,7 +30,7 @@ _MOST_REPEATS = 10_000_000
 class RandomSplitter(BaseCrossValidator):
     """Reads the data; a subclass says how to divide it."""
 
-    _keeps_groups = _reads_strata = False
+    _keeps_groups = _reads_strata = stable = False
 
     def __init__(self, n_repeats: int, shuffle: bool, random_state: Seed) -> None:
         self.n_repeats = check_count(n_repeats, "n_repeats")
@@ -80,7 +81,7 @@ class RandomSplitter(BaseCrossValidator):
     ) -> Iterator[Split]:
         n_rows = count_matching_rows(X, y)
         if self._keeps_groups:
-            groups = read_groups(self, X, y, groups)
+            groups = read_groups(self, X, y, groups, sort=not self.stable)
         else:
             warn_of_ignored_groups(self, groups)
             groups = None
@@ -169,7 +170,9 @@ def count_matching_rows(X: Any, y: Any) -> int:
     return n_rows
 
 
-def read_groups(splitter: BaseCrossValidator, X: Any, y: Any, groups: Any) -> Labels:
+def read_groups(
+    splitter: BaseCrossValidator, X: Any, y: Any, groups: Any, *, sort: bool = True
+) -> Labels:
     """Encode the groups of a splitter that cannot do without them."""
     if groups is None:
         raise ValueError(
@@ -178,7 +181,7 @@ def read_groups(splitter: BaseCrossValidator, X: Any, y: Any, groups: Any) -> La
         )
     check_indices({"X": X, "y": y, "groups": groups})
     n_rows = None if X is None and y is None else count_matching_rows(X, y)
-    return encode_labels(groups, "groups", n_rows)
+    return (encode_labels if sort else find_distinct)(groups, "groups", n_rows)
 
 
 def warn_of_ignored_groups(splitter: BaseCrossValidator, groups: Any) -> None:

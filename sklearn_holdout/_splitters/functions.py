@@ -1,6 +1,5 @@
 """Splitting arrays in one call."""
 
-from itertools import pairwise
 from typing import Any
 
 from scipy import sparse
@@ -9,21 +8,22 @@ from .._data import (
     IntArray,
     Seed,
     as_random_state,
-    brief,
     check_flag,
     check_indices,
     check_length,
-    check_span,
     count_part_rows,
     count_rows,
     encode_labels,
     encode_strata,
-    encode_times,
+    read_times,
     take_rows,
 )
+from .._data.labels import find_distinct
 from .allocation import draw_holdouts
 from .holdout import name_sizes
+from .stable import check_stable, stable_holdouts
 from .timeline import Timeline
+from .windows import parts_in_time
 
 
 def train_test_split(
@@ -35,6 +35,9 @@ def train_test_split(
     stratify: Any = None,
     groups: Any = None,
     times: Any = None,
+    gap: Any = 0,
+    label_end: Any = None,
+    stable: bool = False,
 ) -> list[Any]:
     """Split arrays into a train and a test part.
 
@@ -62,6 +65,14 @@ def train_test_split(
     times : array-like of shape (n_samples,), default=None
         Each row's time. The latest rows test, and each part is in time order. Cannot
         be combined with ``stratify`` or ``groups``.
+    gap : int, float or duration, default=0
+        With ``times``, how much is left out between train and test.
+    label_end : array-like of shape (n_samples,), default=None
+        With ``times``, when each row's label becomes known. A row trains only if that
+        is before the first test time.
+    stable : bool, default=False
+        With ``groups`` and an integer ``random_state``, whether a group keeps its side
+        when rows are added, removed or reordered: see :class:`GroupHoldout`.
 
     Returns
     -------
@@ -75,7 +86,18 @@ def train_test_split(
     [['a', 'b', 'c'], ['d']]
     """
     sizes = name_sizes(train_size, test_size)
-    return _split(arrays, sizes, random_state, shuffle, stratify, groups, times)
+    return _split(
+        arrays,
+        sizes,
+        random_state,
+        shuffle,
+        stratify,
+        groups,
+        times,
+        gap,
+        label_end,
+        stable,
+    )
 
 
 def train_val_test_split(
@@ -88,6 +110,9 @@ def train_val_test_split(
     stratify: Any = None,
     groups: Any = None,
     times: Any = None,
+    gap: Any = 0,
+    label_end: Any = None,
+    stable: bool = False,
 ) -> list[Any]:
     """Split arrays into a train, a validation and a test part.
 
@@ -112,6 +137,14 @@ def train_val_test_split(
         Each row's group. No group is in two parts, and rows keep their order.
     times : array-like of shape (n_samples,), default=None
         Each row's time. Validation follows train, and test follows validation.
+    gap : int, float or duration, default=0
+        With ``times``, how much is left out between one part and the next.
+    label_end : array-like of shape (n_samples,), default=None
+        With ``times``, when each row's label becomes known. A row stays in its part
+        only if that is before the first time of the next part.
+    stable : bool, default=False
+        With ``groups`` and an integer ``random_state``, whether a group keeps its part
+        when rows are added, removed or reordered: see :class:`GroupHoldout`.
 
     Returns
     -------
@@ -129,7 +162,18 @@ def train_val_test_split(
         raise ValueError(
             f"Only one size can be None and take the rest; got {' and '.join(unset)}."
         )
-    return _split(arrays, sizes, random_state, shuffle, stratify, groups, times)
+    return _split(
+        arrays,
+        sizes,
+        random_state,
+        shuffle,
+        stratify,
+        groups,
+        times,
+        gap,
+        label_end,
+        stable,
+    )
 
 
 def _split(
@@ -140,6 +184,9 @@ def _split(
     stratify: Any,
     groups: Any,
     times: Any,
+    gap: Any,
+    label_end: Any,
+    stable: bool,
 ) -> list[Any]:
     if not arrays:
         raise ValueError("There is nothing to split. Pass at least one array.")
@@ -148,9 +195,26 @@ def _split(
         if array is not None:
             check_length(array, f"Array {position}", n_rows)
     indexed = next((array for array in arrays if hasattr(array, "iloc")), None)
-    check_indices({"X": indexed, "groups": groups, "times": times})
+    check_indices(
+        {"X": indexed, "groups": groups, "times": times, "label_end": label_end}
+    )
     shuffle = check_flag(shuffle, "shuffle")
-    if times is None:
+    if times is None and (gap or label_end is not None):
+        raise ValueError(
+            f"{'gap' if gap else 'label_end'} needs times; got None. Pass each row's "
+            "time or, for rows that are in time order, times=range(len(X))."
+        )
+    if check_flag(stable, "stable"):
+        if groups is None or stratify is not None or times is not None:
+            raise ValueError(
+                "stable=True needs groups, and cannot be combined with stratify or "
+                "times, which depend on the other rows. Pass groups= alone: the "
+                "identifier of each row, or of its group."
+            )
+        check_stable(stable, random_state, shuffle)
+        identifiers = find_distinct(groups, "groups", n_rows)
+        (parts,) = stable_holdouts(identifiers, sizes, random_state)
+    elif times is None:
         (parts,) = draw_holdouts(
             n_rows,
             count_part_rows(sizes, n_rows),
@@ -159,50 +223,14 @@ def _split(
             [as_random_state(random_state) if shuffle else None],
         )
     elif stratify is None and groups is None:
-        timeline = Timeline(encode_times(times, "times", n_rows), n_rows)
-        parts = _parts_in_time(timeline, sizes)
+        timeline = Timeline(read_times(times, "times", n_rows), n_rows, label_end)
+        parts = parts_in_time(timeline, sizes, gap)
     else:
         raise ValueError(
             "times alone decides which rows test, so it cannot be combined with "
             "stratify or groups. Leave those out, or leave out times."
         )
     return [part for array in arrays for part in _take_parts(array, parts)]
-
-
-def _parts_in_time(timeline: Timeline, sizes: dict[str, Any]) -> list[IntArray]:
-    """Lay the parts back from the last time, and any before the unsized one forward."""
-    spans = {k: None if v is None else check_span(v, k) for k, v in sizes.items()}
-    if timeline.n_times < len(sizes):
-        raise ValueError(
-            f"{len(sizes)} parts need at least {len(sizes)} distinct times; got "
-            f"{timeline.n_times}."
-        )
-    if all(isinstance(span, float | None) for span in spans.values()):
-        takes_all = sum(count_part_rows(spans, timeline.n_rows)) == timeline.n_rows
-        if takes_all and None not in spans.values():
-            spans["train_size"] = None
-    names = list(spans)
-    edges = [timeline.n_times]
-    while names and edges[0] > 0 and (span := spans[names[-1]]) is not None:
-        start = timeline.reach_back(edges[0], span, round_up=len(names) > 1)
-        names.pop()
-        # Where times are few, a share gives way so that the earlier parts have one.
-        edges.insert(0, max(start, len(names)) if isinstance(span, float) else start)
-    if names:
-        early = [0]
-        for name in names[:-1]:
-            if (span := spans[name]) is not None:
-                early.append(timeline.reach_forward(early[-1], span))
-        edges = early + edges
-    pairs = list(pairwise(edges))
-    if len(pairs) < len(sizes) or not all(0 <= start < stop for start, stop in pairs):
-        asked = (f"{k}={brief(size)}" for k, size in sizes.items() if size is not None)
-        raise ValueError(
-            f"With {' and '.join(asked)}, {timeline.n_times:,} distinct times are too "
-            "few for every part to have one. Use smaller sizes: a whole number counts "
-            "distinct times."
-        )
-    return [timeline.rows(start, stop) for start, stop in pairs]
 
 
 def _take_parts(array: Any, parts: list[IntArray]) -> list[Any]:

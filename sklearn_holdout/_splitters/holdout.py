@@ -7,6 +7,7 @@ from .._data import Labels, Seed, Strata, check_size, count_part_rows
 from .allocation import draw_holdouts
 from .base import Grouped, RandomSplitter, Stratified
 from .codes import Split, Stream
+from .stable import check_stable, stable_holdouts
 
 _DEFAULT_TEST_SIZE = 0.25
 
@@ -42,8 +43,13 @@ class _BaseHoldout(RandomSplitter):
         groups: Labels | None,
         streams: list[Stream],
     ) -> Iterator[Split]:
-        sizes = count_part_rows(name_sizes(self.train_size, self.test_size), n_rows)
-        for parts in draw_holdouts(n_rows, sizes, strata, groups, streams):
+        sizes = name_sizes(self.train_size, self.test_size)
+        if self.stable and groups is not None:
+            drawn = stable_holdouts(groups, sizes, self.random_state, self.n_repeats)
+        else:
+            counts = count_part_rows(sizes, n_rows)
+            drawn = draw_holdouts(n_rows, counts, strata, groups, streams)
+        for parts in drawn:
             yield parts[0], parts[1]
 
 
@@ -121,6 +127,10 @@ class GroupHoldout(Grouped, _BaseHoldout):
         If false, the groups that appear first train.
     random_state : int, RandomState, Generator or None, default=None
         An integer gives the same splits on every call, platform and release.
+    stable : bool, default=False
+        Whether to place each group by a hash of its identifier and the integer
+        ``random_state``. It then keeps its side when rows are added, removed or
+        reordered. Sizes must be shares, and are met only on average.
 
     Examples
     --------
@@ -130,6 +140,25 @@ class GroupHoldout(Grouped, _BaseHoldout):
     >>> test
     array([6, 7, 8, 9])
     """
+
+    def __init__(
+        self,
+        test_size: float | None = None,
+        *,
+        train_size: float | None = None,
+        n_repeats: int = 1,
+        shuffle: bool = True,
+        random_state: Seed = None,
+        stable: bool = False,
+    ) -> None:
+        super().__init__(
+            test_size,
+            train_size=train_size,
+            n_repeats=n_repeats,
+            shuffle=shuffle,
+            random_state=random_state,
+        )
+        self.stable = check_stable(stable, random_state, self.shuffle)
 
 
 class StratifiedGroupHoldout(Stratified, Grouped, _BaseHoldout):

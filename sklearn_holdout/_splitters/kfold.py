@@ -6,6 +6,7 @@ from .._data import Labels, Seed, Strata, brief, check_count
 from .allocation import draw_folds
 from .base import Grouped, RandomSplitter, Stratified
 from .codes import Split, Stream
+from .stable import check_stable, stable_folds
 
 
 class _BaseKFold(RandomSplitter):
@@ -40,6 +41,10 @@ class _BaseKFold(RandomSplitter):
         groups: Labels | None,
         streams: list[Stream],
     ) -> Iterator[Split]:
+        if self.stable and groups is not None:
+            return stable_folds(
+                groups, self.n_splits, self.random_state, self.n_repeats
+            )
         warn = self.warns_of_missing_classes
         return draw_folds(n_rows, self.n_splits, strata, groups, streams, warn=warn)
 
@@ -115,6 +120,10 @@ class GroupKFold(Grouped, _BaseKFold):
         ``random_state`` is given.
     random_state : int, RandomState, Generator or None, default=None
         An integer gives the same splits on every call, platform and release.
+    stable : bool, default=False
+        Whether to place each group by a hash of its identifier and the integer
+        ``random_state``. It then keeps its fold when rows are added, removed or
+        reordered. Equal sizes are met only on average.
 
     Examples
     --------
@@ -123,6 +132,20 @@ class GroupKFold(Grouped, _BaseKFold):
     >>> [test.tolist() for train, test in GroupKFold(2).split(groups, groups=groups)]
     [[0, 1, 2], [3, 4, 5]]
     """
+
+    def __init__(
+        self,
+        n_splits: int = 5,
+        *,
+        n_repeats: int = 1,
+        shuffle: bool | None = None,
+        random_state: Seed = None,
+        stable: bool = False,
+    ) -> None:
+        super().__init__(
+            n_splits, n_repeats=n_repeats, shuffle=shuffle, random_state=random_state
+        )
+        self.stable = check_stable(stable, random_state, self.shuffle)
 
 
 class StratifiedGroupKFold(Stratified, Grouped, _BaseKFold):

@@ -1,6 +1,6 @@
 """Forward splits that test only groups with no row in train."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,14 +11,16 @@ from .codes import Split
 _TURNS_OF_ONE_WINDOW = 4
 
 
-def keep_groups_apart(splits: Sequence[Split], groups: Labels) -> Iterator[Split]:
+def keep_groups_apart(
+    splits: Iterable[Split], n_splits: int, groups: Labels
+) -> Iterator[Split]:
     """Take each group that is on both sides of a split off one of them.
 
     Such recurring groups take turns, the least tested first. A group whose turn it is
     leaves train, and the others leave test. So in a panel each is tested in one window.
     """
     codes, n_groups = groups.codes, len(groups.values)
-    n_turns = len(splits) if len(splits) > 1 else _TURNS_OF_ONE_WINDOW
+    n_turns = n_splits if n_splits > 1 else _TURNS_OF_ONE_WINDOW
     order = _natural_order(groups.values)
     times_tested = np.zeros(n_groups, dtype=np.intp)
     for window, (train, test) in enumerate(splits):

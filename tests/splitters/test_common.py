@@ -20,13 +20,23 @@ from sklearn.model_selection import BaseCrossValidator, GridSearchCV
 
 import sklearn_holdout
 from sklearn_holdout import _splitters
+from sklearn_holdout._splitters.traits import split_keywords
 
 from .helpers import ignore_missing_classes, listed
 
 EXPORTED = [getattr(_splitters, name) for name in _splitters.__all__]
 SPLITTERS = [item for item in EXPORTED if inspect.isclass(item)]
 SEEDED = [c for c in SPLITTERS if "random_state" in inspect.signature(c).parameters]
+# Options that take another path through a splitter are checked as if they were classes.
+VARIANTS = {
+    "GroupHoldout stable": {"stable": True, "test_size": 0.5},
+    "GroupKFold stable": {"stable": True},
+    "TimeSeriesSplit forward": {"start": 9, "step": 2, "test_size": 3},
+    "TimeSeriesSplit as many as fit": {"n_splits": None, "test_size": 5, "gap": 1},
+    "TimeSeriesSplit new groups": {"new_groups": True},
+}
 every_splitter = pytest.mark.parametrize("kind", SPLITTERS)
+every_variant = pytest.mark.parametrize("kind", [*SPLITTERS, *VARIANTS])
 pytestmark = ignore_missing_classes
 
 Y = np.arange(36) % 7 % 3
@@ -34,13 +44,15 @@ GROUPS = np.arange(36) * 5 % 13
 
 
 def make(kind, seed=0):
+    options = VARIANTS.get(kind, {})
+    kind = getattr(_splitters, kind.split()[0]) if options else kind
     offered = {"random_state": seed, "rebalance": True, "n_splits": 3}
     accepted = inspect.signature(kind).parameters
-    return kind(**{name: value for name, value in offered.items() if name in accepted})
+    return kind(**{name: offered[name] for name in offered.keys() & accepted} | options)
 
 
 def split(cv, X=Y, y=Y, groups=GROUPS):
-    return cv.split(X, y, groups if "Group" in type(cv).__name__ else None)
+    return cv.split(X, y, groups if "groups" in cv.traits.reads else None)
 
 
 @st.composite
@@ -95,7 +107,24 @@ def test_splits_are_disjoint_complete_and_counted(kind, data, seed):
         assert sorted(tested) == list(range(n_rows))
 
 
-@pytest.mark.parametrize("kind", SEEDED)
+@every_variant
+def test_the_splits_keep_the_guarantees_that_the_splitter_declares(kind):
+    cv = make(kind)
+    traits, times = cv.traits, np.arange(36) * 7 % 36 // 2
+    keywords = split_keywords(cv, GROUPS, times, label_end=times + 1)
+    splits = list(cv.split(Y, Y, **keywords))
+    assert len(splits) == cv.get_n_splits(Y, Y, **keywords)
+    for train, test in splits:
+        assert train.dtype == test.dtype == np.intp
+        assert min(len(train), len(test)) > 0
+        assert not set(train) & set(test)
+        assert not (traits.keeps_groups and set(GROUPS[train]) & set(GROUPS[test]))
+        assert not traits.goes_forward or times[train].max() + 1 < times[test].min()
+    counts = {tuple(np.bincount(Y[train])) for train, _ in splits}
+    assert len(counts) == 1 or not traits.is_rebalanced
+
+
+@pytest.mark.parametrize("kind", [*SEEDED, "GroupHoldout stable", "GroupKFold stable"])
 def test_an_integer_seed_repeats_and_other_seeds_differ(kind):
     cv = make(kind)
     assert listed(split(cv)) == listed(split(cv)) == listed(split(make(kind)))
@@ -111,7 +140,7 @@ def test_a_stream_gives_new_splits_on_each_call(kind, stream):
     assert calls[0] == listed(split(make(kind, stream(0))))
 
 
-@every_splitter
+@every_variant
 def test_pickle_repr_and_cloning_keep_the_splits(kind):
     cv = make(kind)
     copies = [
@@ -122,7 +151,7 @@ def test_pickle_repr_and_cloning_keep_the_splits(kind):
     assert all(listed(split(twin)) == listed(split(cv)) for twin in copies)
 
 
-@every_splitter
+@every_variant
 def test_inputs_and_the_splitter_are_unchanged(kind):
     y, groups = Y.copy(), GROUPS.copy()
     y.flags.writeable = groups.flags.writeable = False
@@ -157,18 +186,20 @@ CONTAINERS = {
 }
 
 
-@every_splitter
+@every_variant
 def test_every_container_gives_the_same_split(kind):
     cv = make(kind)
     expected = listed(split(cv))
     for name, wrap in CONTAINERS.items():
-        # Groups are left out in sorted order, as in scikit-learn.
-        groups = GROUPS if kind.__name__ == "LeaveOneGroupOut" else wrap(GROUPS)
+        # These go by the groups' names, which the text containers change.
+        by_name = kind in VARIANTS or kind is sklearn_holdout.LeaveOneGroupOut
+        is_renamed = "name" in str(wrap(GROUPS))
+        groups = GROUPS if by_name and is_renamed else wrap(GROUPS)
         assert listed(split(cv, wrap(Y), wrap(Y), groups)) == expected, name
     assert listed(split(cv, sparse.coo_array(np.c_[Y, Y]))) == expected
 
 
-@every_splitter
+@every_variant
 def test_lengths_that_differ_are_refused(kind):
     with pytest.raises(ValueError, match="y has 35 entries, but there are 36 rows"):
         list(split(make(kind), Y, Y[1:]))

@@ -21,10 +21,10 @@ class Subclass(ours.LeaveOneOut):
         (ours.LeaveOneOut(), "", "is_plain_leave_one_out"),
         (ours.LeaveOneOut(rebalance=True), "", "is_rebalanced"),
         (ours.LeaveOneGroupOut(rebalance=True), "groups", "keeps_groups is_rebalanced"),
-        (ours.TimeSeriesSplit(), "times", "goes_forward"),
+        (ours.TimeSeriesSplit(), "times label_end", "goes_forward"),
         (
             ours.TimeSeriesSplit(new_groups=True),
-            "groups times",
+            "groups times label_end",
             "goes_forward keeps_groups",
         ),
         (model_selection.StratifiedKFold(), "", ""),
