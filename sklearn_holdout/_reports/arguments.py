@@ -74,10 +74,10 @@ def prepare(
         raise ValueError("X must have rows to evaluate on; got none.")
     (X,) = indexable(X)
     prefit = is_prefit(options.cv)
-    classifier = are_classifiers(
-        estimators, y, n_rows, asks_for_labels(options.scoring)
+    classifier = are_classifiers(estimators, X, y, asks_for_labels(options.scoring))
+    check_states(
+        estimators, options.cv, prefit=prefit, allow_frozen=options.allow_frozen
     )
-    check_states(estimators, options.cv, prefit=prefit)
     if prefit and options.params:
         raise ValueError('params go to fit, which cv="prefit" never calls. Omit them.')
     fitted = estimators.values() if prefit else ()

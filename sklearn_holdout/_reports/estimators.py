@@ -2,18 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
-from sklearn import clone
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted
 
 from .._bayes.true_error import goes_with_either
-from .._data import Ranks, brief, brief_list, encode_strata
+from .._data import (
+    Labels,
+    as_column,
+    brief,
+    brief_list,
+    count_rows,
+    encode_strata,
+    take_rows,
+)
 from .._data.target import has_columns
-from .._meta_estimators import last_step
+from .._meta_estimators import (
+    frozen_parts,
+    is_fitted,
+    is_wholly_frozen,
+    last_step,
+    learns_nothing,
+    select_fitted_columns,
+)
+from .claim import Claim
+
+_MOST_ROWS_TRIED = 1000
+_MOST_CLASSES_EXPECTED = 20
 
 
 class FixedRule(BaseEstimator):
@@ -26,7 +45,8 @@ class FixedRule(BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Any:
-        return getattr(self.rule, "predict", self.rule)(X)
+        predict = getattr(self.rule, "predict", self.rule)
+        return predict(select_fitted_columns(self.rule, X))
 
 
 def name_estimators(estimators: Any) -> dict[Any, Any]:
@@ -76,9 +96,9 @@ def check_predictor(estimator: Any, argument: str) -> None:
 
 
 def are_classifiers(
-    estimators: Mapping[Any, Any], y: Any, n_rows: int, hint: bool | None
+    estimators: Mapping[Any, Any], X: Any, y: Any, hint: bool | None
 ) -> bool:
-    """Tell the estimators' one kind; if none states it, by ``hint``, else by ``y``."""
+    """Tell the estimators' one kind; if none states it, by ``hint`` or the values."""
     kinds = {
         get_tags(last).estimator_type: name
         for name, estimator in reversed(list(estimators.items()))
@@ -101,31 +121,38 @@ def are_classifiers(
         return hint
     if y is None or has_columns(y):
         return False
-    return not isinstance(encode_strata(y, "y", n_rows), Ranks)
+    labels = encode_strata(y, "y", count_rows(X))
+    if not isinstance(labels, Labels):
+        return False
+    # Fractions for two classes are probabilities, which are refused by name later.
+    if labels.values.dtype.kind not in "iuf" or len(labels.values) <= 2:
+        return True
+    rules = [rule for rule in estimators.values() if not hasattr(rule, "fit")]
+    return not any(_predicts_numbers(rule, X, labels.values) for rule in rules)
 
 
-def learns_nothing(estimator: Any) -> bool:
-    """Tell whether an estimator is neither fitted nor unfitted."""
-    last = last_step(estimator)
-    return goes_with_either(last) or (
-        hasattr(last, "__sklearn_tags__") and not get_tags(last).requires_fit
+def _predicts_numbers(rule: Any, X: Any, labels: np.ndarray) -> bool:
+    """Tell whether a function predicts amounts, where ``y`` alone could be classes."""
+    n_rows = count_rows(X)
+    rows = np.arange(0, n_rows, -(-n_rows // _MOST_ROWS_TRIED))
+    try:
+        predicted = FixedRule(rule).predict(take_rows(X, rows))
+        strata = encode_strata(as_column(predicted, "predict"), "predict", len(rows))
+    except Exception:  # The same call fails again when it is scored, and is reported.
+        return False
+    if not isinstance(strata, Labels):
+        return True
+    # Counts fall between the values of y. A label that a sample lacks is rarer.
+    return (
+        len(labels) > _MOST_CLASSES_EXPECTED
+        and strata.values.dtype.kind in "iuf"
+        and not np.isin(strata.values, labels).all()
     )
 
 
-def is_fitted(estimator: Any) -> bool:
-    if not hasattr(last_step(estimator), "__sklearn_tags__"):
-        return any(
-            name.endswith("_") and not name.startswith("__")
-            for name in getattr(last_step(estimator), "__dict__", ())
-        )
-    try:
-        check_is_fitted(estimator)
-    except NotFittedError:
-        return False
-    return True
-
-
-def check_states(estimators: Mapping[Any, Any], cv: Any, *, prefit: bool) -> None:
+def check_states(
+    estimators: Mapping[Any, Any], cv: Any, *, prefit: bool, allow_frozen: bool
+) -> None:
     """Refuse to score a model on rows that it may have been fitted on."""
     learners = {name: e for name, e in estimators.items() if not learns_nothing(e)}
     fitted = [name for name, estimator in learners.items() if is_fitted(estimator)]
@@ -140,14 +167,35 @@ def check_states(estimators: Mapping[Any, Any], cv: Any, *, prefit: bool) -> Non
                 f'cv="prefit" needs fitted estimators; got {brief_list(unfitted)} '
                 "unfitted. Fit on other rows first, or leave cv out to cross-validate."
             )
-    elif frozen := [name for name in fitted if is_fitted(clone(learners[name]))]:
+        return
+    for name, estimator in estimators.items():
+        if not allow_frozen and (parts := frozen_parts(estimator)):
+            raise ValueError(
+                f"{brief(name)} holds a fitted {_name_parts(parts)} that cannot be "
+                "refitted, so folds could score it on its own training rows. If these "
+                'rows are new to it, pass allow_frozen=True, or cv="prefit" to fit '
+                "nothing. Otherwise pass it unfitted."
+            )
+    refitted = [name for name in fitted if not frozen_parts(learners[name])]
+    if refitted and cv is None:
         raise ValueError(
-            f"{brief_list(frozen)} cannot be refitted, so folds could score it on its "
-            'own training rows. Pass cv="prefit", with rows that it has never seen.'
-        )
-    elif fitted and cv is None:
-        raise ValueError(
-            f'{brief_list(fitted)} is already fitted. Pass cv="prefit" to score it as '
-            "it is, with X and y as an unseen test set. Or pass cv=5, a splitter or "
+            f'{brief_list(refitted)} is already fitted. Pass cv="prefit" to score it '
+            "as it is, with X and y as an unseen test set. Or pass cv=5, a splitter or "
             "an unfitted clone to refit it on folds of X and y."
         )
+
+
+def claim_for(estimator: Any, claim: Claim) -> Claim:
+    """Narrow the design's claim for a model that is not refitted, or only in part."""
+    parts = frozen_parts(estimator)
+    if is_wholly_frozen(estimator):
+        model = "the frozen model as it is" if parts else Claim().model
+        return replace(claim, model=model)
+    if parts:
+        kept = f"(with its frozen {_name_parts(parts)} as it is)"
+        return replace(claim, model=f"{claim.model} {kept}")
+    return claim
+
+
+def _name_parts(parts: list[Any]) -> str:
+    return " and ".join(dict.fromkeys(type(part).__name__ for part in parts))

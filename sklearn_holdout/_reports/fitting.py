@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,13 @@ from .._data import FloatArray, IntArray, brief, brief_list, take_rows
 from .._data.target import Target
 from .._engine import Candidate, Failure, HeldOutPredictions, SplitResult, take_inputs
 from .._engine.refit import choose_methods
-from .._meta_estimators import RowMetadata, bind_metadata
+from .._meta_estimators import (
+    RowMetadata,
+    bind_metadata,
+    frozen_parts,
+    is_wholly_frozen,
+    select_fitted_columns,
+)
 from .._metrics import LABELS, SCORES, Scoring
 from .estimators import FixedRule
 from .resampling import Resampling
@@ -48,6 +55,8 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
         estimator, params = FixedRule(estimator), {}
     elif setting.prefit:
         notes += _note_unknown_labels(estimator, setting.target)
+    elif is_wholly_frozen(estimator) and frozen_parts(estimator):
+        estimator, params = _with_fitted_columns(estimator, setting.X), {}
     else:
         estimator, params, notes = bind_metadata(
             estimator, setting.target.y, setting.row_metadata, params
@@ -64,6 +73,17 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
             scorers, setting.X, setting.target.y, setting.weights, setting.prefit
         )
     return Candidate(estimator, (LABELS, *methods), params, inspector), notes
+
+
+def _with_fitted_columns(frozen: Any, X: Any) -> Any:
+    """Give a frozen model its own columns, as a prefit one gets them."""
+    if (selected := select_fitted_columns(frozen, X)) is X:
+        return frozen
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    select = FunctionTransformer(itemgetter(list(selected.columns)))
+    return make_pipeline(select, frozen)
 
 
 def _note_unknown_labels(estimator: Any, target: Target) -> list[str]:
@@ -108,7 +128,7 @@ def ask_fitted(
             return None
 
     def respond(method: str) -> None:
-        rows = _own_columns(estimator, setting.X, folds.test_rows)
+        rows = take_rows(select_fitted_columns(estimator, setting.X), folds.test_rows)
         outcome.responses[method] = getattr(estimator, method)(rows)
 
     for method in choose_methods(model, estimator):
@@ -117,14 +137,6 @@ def ask_fitted(
         sides = folds.train(0), folds.test_rows
         outcome.inspected = attempt("inspect", model.inspect, estimator, *sides)
     return HeldOutPredictions(folds, "prefit: scored as it is", {0: outcome})
-
-
-def _own_columns(estimator: Any, X: Any, rows: IntArray) -> Any:
-    """Copy rows, which a step may change, with the columns that the model knows."""
-    names = list(getattr(estimator, "feature_names_in_", ()))
-    columns = list(getattr(X, "columns", ()))
-    is_selection = names and names != columns and set(names) <= set(columns)
-    return take_rows(X[names] if is_selection else X, rows)
 
 
 @dataclass(frozen=True)
@@ -144,7 +156,7 @@ class _Inspector:
         scores = {}
         for name, scorer in self.scorers.items():
             if self.prefit:
-                X = _own_columns(estimator, self.X, test)
+                X = take_rows(select_fitted_columns(estimator, self.X), test)
             else:
                 X = take_inputs(estimator, self.X, test, train)
             score = scorer(estimator, X, self.y[test], **keywords)

@@ -12,9 +12,9 @@ from .._bayes.true_error import TrueErrors, goes_with_either
 from .._data import brief, brief_list
 from .._engine import Failure
 from .._inference import Estimate
+from .._meta_estimators import is_fitted
 from .arguments import Options
 from .claim import Claim
-from .estimators import is_fitted
 from .results.comparison import Comparison, complement
 from .results.evaluation import Evaluation, MetricEntry
 from .results.provenance import Provenance, describe_run

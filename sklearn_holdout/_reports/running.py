@@ -6,11 +6,12 @@ from typing import Any
 
 from .._data.limits import are_too_many, check_splits
 from .._engine import Candidate, CrossValidation, HeldOutPredictions, predict_held_out
+from .._meta_estimators import last_step
 from .._metrics import LABELS
 from .._render import progress_bar
 from .._splitters.splits import Splits
 from .arguments import Options
-from .estimators import last_step
+from .estimators import claim_for
 from .fitting import Setting, ask_fitted, make_model
 from .measuring import measure_model
 from .results.evaluation import Evaluation
@@ -35,10 +36,12 @@ def run_models(
             failures[name] = str(reason)
     results = _predict(list(models.values()), setting, options, raise_errors)
     for name in models:
-        held_out = results.pop(0)
+        held_out, claim = results.pop(0), setting.resampling.claim
+        if not setting.prefit:
+            claim = claim_for(estimators[name], claim)
         try:
             measured[name] = measure_model(
-                name, held_out, notes[name], setting, options, setting.resampling.claim
+                name, held_out, notes[name], setting, options, claim
             )
         except Unavailable as reason:
             failures[name] = str(reason)
