@@ -86,6 +86,11 @@ def refuse_missing(is_missing: BoolArray, name: str) -> None:
 
 def as_array(values: Any) -> np.ndarray:
     """Return a dense array in which text and long integers from a list stay objects."""
+    if library_of(values) == "polars":
+        is_frame = hasattr(values, "dtypes")
+        # NumPy has no integers this wide.
+        if "Int128" in str(values.dtypes if is_frame else values.dtype):
+            values = values.rows() if is_frame else values.to_list()
     if not isinstance(values, list | tuple):
         return values.toarray() if sparse.issparse(values) else np.asarray(values)
     if not (values and isinstance(values[0], str)):

@@ -143,7 +143,7 @@ def _as_indicators(table: Any, name: str) -> Indicators | None:
                 f"balance where its entries lie, pass {name} != 0."
             )
         return None
-    array = np.asarray(table)
+    array = as_array(table)
     try:
         ones = array == 1
         if not (ones | (array == 0)).all():

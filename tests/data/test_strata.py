@@ -58,3 +58,14 @@ def test_stored_zeros_are_no_labels_and_stay_in_the_callers_matrix():
 def test_unusable_strata_are_refused(strata, message):
     with pytest.raises(ValueError, match=message):
         encode_strata(strata, "y", 2)
+
+
+def test_polars_integers_too_wide_for_numpy_are_labels():
+    if not hasattr(pl, "Int128"):
+        pytest.skip("This polars has no 128-bit integers.")
+    numbers = [2**100 + 1, 2**100, 3, 2**100]
+    column = pl.Series("a", numbers, dtype=pl.Int128)
+    for strata in (column, column.to_frame(), column.to_frame().with_columns(b=2)):
+        assert encode_strata(strata, "y", 4).codes.tolist() == [2, 1, 0, 1]
+    with pytest.raises(ValueError, match="no missing values"):
+        encode_strata(column.scatter(0, None), "y", 4)

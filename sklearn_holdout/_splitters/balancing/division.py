@@ -16,6 +16,8 @@ from .objective import HELD_OUT, TRAIN, UNUSED, BalanceObjective
 # How far a load may stay from its target, as a share, where a seed is to matter.
 _TOLERANCE = 0.05
 _TOLERANCE_OF_DEALING = 0.005
+# The time to place an item grows with both the folds and the classes.
+_MOST_FOLDS = _MOST_CLASSES = 20_000
 # Parts times classes, each of which has a load and a target.
 _MOST_LOADS = 10_000_000
 
@@ -101,13 +103,7 @@ def _balance(
     table: ItemCounts, items: IntArray, objective: BalanceObjective, rng: Stream
 ) -> IntArray:
     """Return the part of each item. The order of ``items`` settles ties."""
-    n_classes = np.count_nonzero(table.is_class)
-    if len(objective.sizes) * n_classes > _MOST_LOADS:
-        raise ValueError(
-            f"With groups or multilabel strata, folds times classes must be at most "
-            f"{_MOST_LOADS:,}; got {len(objective.sizes):,} times {n_classes:,}. Lower "
-            "n_splits, or merge rare classes."
-        )
+    _check_limits(len(objective.sizes), int(np.count_nonzero(table.is_class)))
     # Dealing holds out every group equally often, so it stands if it evens out well.
     may_deal = rng is not None and len(table.scales) == 1 and objective.size_slack != 0
     for begin in (deal, place) if may_deal else (place,):
@@ -120,6 +116,24 @@ def _balance(
     parts = np.empty(len(items), dtype=code_type(len(objective.sizes)))
     parts[assignment.items] = assignment.parts
     return parts
+
+
+def _check_limits(n_parts: int, n_classes: int) -> None:
+    if n_parts > _MOST_FOLDS:
+        fault = f"n_splits must be at most {_MOST_FOLDS:,}; got {n_parts:,}"
+        remedy = "Use fewer folds or, to hold out each group, LeaveOneGroupOut"
+    elif n_classes > _MOST_CLASSES:
+        fault = f"at most {_MOST_CLASSES:,} classes can be balanced; got {n_classes:,}"
+        remedy = "Keep the commonest, or use a splitter that does not stratify"
+    elif n_parts * n_classes > _MOST_LOADS:
+        fault = (
+            f"folds times classes must be at most {_MOST_LOADS:,}; got {n_parts:,} "
+            f"times {n_classes:,}"
+        )
+        remedy = "Lower n_splits, or merge rare classes"
+    else:
+        return
+    raise ValueError(f"With groups or multilabel strata, {fault}. {remedy}.")
 
 
 def _fix_counts(

@@ -184,8 +184,20 @@ def _fill(
     count: int,
 ) -> IntArray:
     """Place ``count`` equal items, by merging the levels that each part would reach."""
+    first_levels = loads.dot(vector) + offset
+    takers = _lowest(first_levels / shares, count)
     steps = np.arange(count) * vector.dot(vector)
-    levels = ((loads.dot(vector) + offset)[:, None] + steps) / shares[:, None]
-    parts = levels.argsort(axis=None, kind="stable")[:count] // count
-    loads += np.bincount(parts, minlength=len(shares))[:, None] * vector
+    levels = (first_levels[takers, None] + steps) / shares[takers, None]
+    parts = takers[levels.argsort(axis=None, kind="stable")[:count] // count]
+    loads[takers] += np.bincount(parts, minlength=len(shares))[takers, None] * vector
     return parts
+
+
+def _lowest(levels: FloatArray, count: int) -> IntArray:
+    """Return the positions of the ``count`` lowest levels; of equal ones, the first."""
+    if count >= len(levels):
+        return np.arange(len(levels))
+    highest = np.partition(levels, count - 1)[count - 1]
+    is_chosen = levels < highest
+    is_chosen[np.flatnonzero(levels == highest)[: count - is_chosen.sum()]] = True
+    return np.flatnonzero(is_chosen)
