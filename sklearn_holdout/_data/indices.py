@@ -8,7 +8,7 @@ import numpy as np
 from .rows import library_of
 
 # Pairing these with the wrong rows leaks, and nothing else would show it.
-_ALWAYS_CHECKED = ("groups", "times", "label_end")
+_ALWAYS_CHECKED = ("groups", "times", "label_end", "column")
 
 
 def check_indices(arguments: Mapping[str, Any], *, check_all: bool = False) -> None:
@@ -19,9 +19,9 @@ def check_indices(arguments: Mapping[str, Any], *, check_all: bool = False) -> N
     arguments : mapping
         Per-row arguments by name, ``X`` first. All but pandas objects are skipped.
     check_all : bool, default=False
-        ``groups``, ``times`` and ``label_end`` are always checked. If true, so are the
-        others, unless either index is 0 to n-1 in order: a frame rebuilt from an
-        array has that index, whatever the order of its rows.
+        ``groups``, ``times``, ``label_end`` and a ``column`` of subgroups are always
+        checked. If true, so are the others, unless either index is 0 to n-1 in order:
+        a frame rebuilt from an array has that index, whatever the order of its rows.
     """
     indices = [
         (name, data.index)

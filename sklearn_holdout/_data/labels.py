@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .arrays import IntArray
+from .arrays import BoolArray, IntArray
 from .factorize import Labels, factorize
 from .messages import brief
 from .rows import as_column, check_length, library_of, refuse_missing
@@ -106,6 +106,11 @@ def _as_numbers(items: list[Any], types: set[type]) -> np.ndarray | None:
     floats = np.array(items, dtype=np.float64)
     # Long decimals, such as a database's keys, can round to one float.
     return floats if types == {float} or len(np.unique(floats)) == len(items) else None
+
+
+def find_missing(cells: np.ndarray) -> BoolArray:
+    """Tell which cells of a column are None, NaN, NaT or pandas' NA."""
+    return np.fromiter(map(_is_missing, cells), bool, len(cells))
 
 
 def _is_missing(value: Any) -> bool:

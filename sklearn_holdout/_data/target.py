@@ -49,6 +49,12 @@ class Target:
         """Name the metric that a Bayes error is the least value of."""
         return "error_rate" if self.costs is None else "cost"
 
+    def against_rest(self, index: int) -> "Target":
+        """Return the two-class target of one class, or of one label of several."""
+        truth = self.truth[:, index] if self.classes is None else self.truth == index
+        truth = truth.astype(np.intp)
+        return Target("binary", truth, truth, np.arange(2))
+
 
 def read_target(
     y: Any,
@@ -58,19 +64,20 @@ def read_target(
     known_classes: Iterable[Any],
     pos_label: Any,
     costs: Any,
+    name: str = "y",
 ) -> Target:
     """Check ``y``. ``known_classes`` are the labels of fitted models or a problem."""
     if y is None:
-        raise ValueError("y must hold the target of each row; got None.")
-    check_length(y, "y", n_rows)
-    refuse_masked(y, "y")
+        raise ValueError(f"{name} must hold the target of each row; got None.")
+    check_length(y, name, n_rows)
+    refuse_masked(y, name)
     y = y.toarray() if sparse.issparse(y) else y
     if not classifier:
-        target = _read_numbers(y)
+        target = read_numbers(y, name)
     elif has_columns(y):
-        target = _read_indicators(y)
+        target = read_indicators(y, name)
     else:
-        target = _read_labels(y, known_classes)
+        target = _read_labels(y, name, known_classes)
     if pos_label is not None:
         target = replace(target, positive=_find_positive(target, pos_label))
     if costs is None:
@@ -90,55 +97,56 @@ def has_columns(y: Any) -> bool:
     return len(shape) == 2 and shape[1] > 1
 
 
-def _read_numbers(y: Any) -> Target:
-    given = np.array(y if has_columns(y) else as_column(y, "y"))
+def read_numbers(y: Any, name: str) -> Target:
+    given = np.array(y if has_columns(y) else as_column(y, name))
     try:
         truth = given.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(
-            f"y must hold numbers, none missing, for a regressor; got {brief(given)}. "
-            "For labels, use a classifier."
+            f"{name} must hold numbers, none missing, for a regressor; got "
+            f"{brief(given)}. For labels, use a classifier."
         ) from error
     # A missing duration or date becomes a finite number.
     is_missing = ~np.isfinite(truth) | (given != given)
     is_bad = is_missing.reshape(len(truth), -1).any(axis=1)
     if is_bad.any():
         raise ValueError(
-            f"y must have no missing or infinite values; found {is_bad.sum():,}, the "
-            f"first in row {is_bad.argmax()}. Drop those rows or fill them in."
+            f"{name} must have no missing or infinite values; found "
+            f"{is_bad.sum():,}, the first in row {is_bad.argmax()}. Drop those rows or "
+            "fill them in."
         )
     return Target("regression", given if given.dtype.kind in "iuf" else truth, truth)
 
 
-def _read_indicators(y: Any) -> Target:
+def read_indicators(y: Any, name: str) -> Target:
     given = np.asarray(y)
-    cells = encode_labels(given.ravel(), "y")
+    cells = encode_labels(given.ravel(), name)
     if not set(cells.values.tolist()) <= {0, 1}:
         raise ValueError(
-            "y must be one column of labels, or a matrix of 0 and 1 with a column for "
-            f"each label; got {given.shape[1]} columns that hold "
+            f"{name} must be one column of labels, or a matrix of 0 and 1 with a "
+            f"column for each label; got {given.shape[1]} columns that hold "
             f"{brief_list(cells.values)}. Evaluate each column on its own."
         )
     truth = given.astype(np.intp)
     return Target("multilabel", truth, truth)
 
 
-def _read_labels(y: Any, known_classes: Iterable[Any]) -> Target:
-    codes, classes = encode_labels(y, "y")
+def _read_labels(y: Any, name: str, known_classes: Iterable[Any]) -> Target:
+    codes, classes = encode_labels(y, name)
     if classes.dtype.kind == "f" and (classes % 1).any():
         raise ValueError(
-            f"y must hold class labels for a classifier; got {brief_list(classes, 3)}. "
-            "For a continuous target, use a regressor."
+            f"{name} must hold class labels for a classifier; got "
+            f"{brief_list(classes, 3)}. For a continuous target, use a regressor."
         )
     seen = set(classes.tolist())
     known = (set(np.ravel(labels).tolist()) for labels in known_classes)
     unseen = set().union(*(labels - seen for labels in known if _agree(labels, seen)))
     if unseen:
-        positions, classes = encode_labels([*classes.tolist(), *unseen], "y")
+        positions, classes = encode_labels([*classes.tolist(), *unseen], name)
         codes = positions[codes]
     if len(classes) < 2:
         raise ValueError(
-            f"y must hold at least 2 classes; got only {brief_list(classes)}. "
+            f"{name} must hold at least 2 classes; got only {brief_list(classes)}. "
             "Pass rows of every class."
         )
     labels = classes.tolist()

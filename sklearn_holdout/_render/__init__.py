@@ -1,14 +1,19 @@
 """Arrays and strings become text, HTML and plots. Knows no result class."""
 
-from .axes import get_axes, literal, palette
+from .axes import Canvas, get_axes, literal, palette
+from .curves import Curve, draw_curves
+from .document import Document
 from .folds import Bands, draw_folds
-from .intervals import Interval, Reference, draw_intervals
+from .intervals import Interval, Reference, draw_intervals, draw_panels
 from .page import Page, Table, shorten
-from .predictions import draw_confusion, draw_curves, draw_predictions
+from .predictions import draw_confusion, draw_predictions
 from .progress import progress_bar
 
 __all__ = [
     "Bands",
+    "Canvas",
+    "Curve",
+    "Document",
     "Interval",
     "Page",
     "Reference",
@@ -17,6 +22,7 @@ __all__ = [
     "draw_curves",
     "draw_folds",
     "draw_intervals",
+    "draw_panels",
     "draw_predictions",
     "get_axes",
     "literal",

@@ -37,8 +37,12 @@ def _columns(text: str) -> int:
 
 
 def _wrap(text: str, width: int) -> list[str]:
+    """Break lines between words. A word that is too long loses its middle."""
+    text = " ".join(shorten(word, width) for word in text.split(" "))
     for letters in range(max(width, 1), 0, -1):
-        lines = textwrap.wrap(text, letters) or [""]
+        lines = textwrap.wrap(
+            text, letters, break_long_words=False, break_on_hyphens=False
+        ) or [""]
         if max(map(_columns, lines)) <= width:
             break
     return lines

@@ -1,4 +1,4 @@
-"""Predictions against the truth: a confusion matrix, ROC curves, a scatter."""
+"""Predictions against the truth: a confusion matrix, or a scatter."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._data import FloatArray
-from .axes import get_axes, literal, palette, set_title
+from .axes import GREY, Canvas, get_axes, literal, palette, set_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -14,12 +14,10 @@ if TYPE_CHECKING:
 _MOST_NUMBERED_CLASSES = 12
 _MOST_NAMED_CLASSES = 40
 _MOST_POINTS = 5_000
-_LINE_STYLES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
-_HUES = 6
 
 
 def draw_confusion(
-    ax: "Axes | None", matrix: np.ndarray, names: Sequence[Any], title: str
+    ax: Canvas, matrix: np.ndarray, names: Sequence[Any], title: str
 ) -> "Axes":
     """Colour each cell by its share of the true class, so that rare classes show."""
     side = 5.2 if len(names) <= _MOST_NUMBERED_CLASSES else 7.6
@@ -53,32 +51,8 @@ def _spell_count(count: float) -> str:
     return f"{count:.0f}" if 100 <= count < 1e6 else f"{count:.3g}"
 
 
-def draw_curves(
-    ax: "Axes | None", curves: Sequence[tuple[str, FloatArray, FloatArray]], title: str
-) -> "Axes":
-    """Draw named ROC curves, each given by its false and true positive rates."""
-    is_crowded, colours = len(curves) > _HUES, palette(_HUES)
-    ax = get_axes(ax, (7.6 if is_crowded else 5.4, 5.2))
-    is_named = len(curves) <= _HUES * len(_LINE_STYLES)
-    for index, (_, false, true) in enumerate(curves):
-        style = _LINE_STYLES[index // _HUES % len(_LINE_STYLES)]
-        ax.plot(false, true, color=colours[index % _HUES], linestyle=style)
-    lines = ax.lines[-len(curves) :]
-    ax.plot([0, 1], [0, 1], ":", color="#808080", linewidth=1)
-    if is_named:
-        place: dict[str, Any] = {"loc": "lower right"}
-        if is_crowded:
-            place = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "ncols": 2}
-        # Given like this, a name that starts with an underscore is not dropped.
-        labels = [literal(name, 16) for name, _, _ in curves]
-        ax.legend(lines, labels, title="positive class", fontsize="small", **place)
-    ax.set(xlabel="false positive rate", ylabel="true positive rate")
-    set_title(ax, title)
-    return ax
-
-
 def draw_predictions(
-    ax: "Axes | None", truth: FloatArray, predicted: FloatArray, title: str
+    ax: Canvas, truth: FloatArray, predicted: FloatArray, title: str
 ) -> "Axes":
     """Draw points, or their density where they would hide each other."""
     ax = get_axes(ax, (5.8, 5.2))
@@ -89,7 +63,7 @@ def draw_predictions(
         cells = ax.hexbin(truth, predicted, gridsize=60, bins="log", linewidths=0)
         ax.figure.colorbar(cells, ax=ax, label="predictions")
     centre = float(truth.mean())
-    ax.axline((centre, centre), slope=1, color="#808080", linestyle="--", linewidth=1)
+    ax.axline((centre, centre), slope=1, color=GREY, linestyle="--", linewidth=1)
     ax.set(xlabel="actual", ylabel="predicted")
     set_title(ax, title)
     return ax

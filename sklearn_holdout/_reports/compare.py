@@ -142,7 +142,6 @@ def _compare_on_data(
     bound = None if bayes is None else Bound.of(bayes, setting, options)
     measured, failures = run_models(estimators, setting, options, raise_errors=False)
     measured, run = record_run(measured, estimators, setting, options)
-    metric = next(iter(setting.criteria.by_name))
     bounds = {}
     if bound is not None:
         excess = {
@@ -156,5 +155,5 @@ def _compare_on_data(
             "excess": excess,
             "_bayes_metric": setting.target.loss_name,
         }
-    title = f"Ranked by {metric} on {setting.resampling.description}"
-    return Comparison._rank(measured, failures, _title=title, _run=run, **bounds)
+    design = setting.resampling.description
+    return Comparison._rank(measured, failures, design, run, **bounds)

@@ -6,6 +6,7 @@ from typing import Any
 from .._data import Seed
 from .arguments import Options, prepare
 from .estimators import check_predictor, last_step
+from .measuring import record_run
 from .results.evaluation import Evaluation
 from .results.wording import first_lines
 from .running import run_models
@@ -135,4 +136,4 @@ def evaluate(
         raise ValueError(
             f"{name} cannot be evaluated: {first_lines(failures[name], 400)}"
         )
-    return measured[name]
+    return record_run(measured, {name: estimator}, setting, options)[0][name]

@@ -76,16 +76,18 @@ def compare_on_problem(
         gap = losses.difference(first, second)
         differences[a, b, metric] = differences[b, a, "accuracy"] = gap
     kind = "Asymptotic" if asymptotic else "True"
-    return Comparison._rank(
+    result = Comparison._rank(
         evaluations,
         failures,
-        _title=f"{kind} {metric.replace('_', ' ')} on a known problem, {state}",
-        _run=run,
+        "a known problem",
+        run,
         bayes_error=losses.bayes_error,
         excess={name: losses.excess(index) for name, index in ranked.items()},
         _bayes_metric=metric,
         _known_differences=differences,
     )
+    title = f"{kind} {metric.replace('_', ' ')} on a known problem, {state}"
+    return replace(result, _title=title)
 
 
 def _are_unfitted(estimators: Mapping[Any, Any]) -> bool:

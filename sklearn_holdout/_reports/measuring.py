@@ -27,7 +27,10 @@ def measure_model(
     outputs = read_outputs(held_out, setting.target, resampling.design, setting.weights)
     found = Measured.as_asked(outputs, setting.criteria)
     title = f"{name} on {resampling.description}"
-    about = Provenance(title, claim, (*notes, *found.notes()), held_out.engine, None)
+    index = setting.X.index if hasattr(setting.X, "iloc") else None
+    about = Provenance(
+        title, claim, (*notes, *found.notes()), held_out.engine, None, index
+    )
     return Evaluation._of(found, about, options.confidence)
 
 

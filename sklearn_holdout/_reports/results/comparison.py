@@ -3,20 +3,24 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from ..._data import brief, brief_list
 from ..._inference import Estimate, confidence_set
-from ..._render import Page
+from ..._render import Document, Page
 from .comparison_page import comparison_page, comparison_records, verdict
 from .evaluation import Evaluation
-from .pictures import plot_comparison
+from .plots import CURVE_KINDS, evaluation_kinds, plot_comparison
+from .provenance import run_as_text
 from .result import StorableResult, as_json
 from .wording import first_lines, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_MOST_IN_DOCUMENT = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -74,6 +78,8 @@ class Comparison(StorableResult):
         cls,
         evaluations: Mapping[Any, Evaluation],
         failures: Mapping[Any, str],
+        design: str,
+        run: Mapping[str, Any],
         **fields: Any,
     ) -> "Comparison":
         """Sort the models by their first metric, and find who may be best."""
@@ -89,7 +95,8 @@ class Comparison(StorableResult):
             reverse=first._is_score(metric),
         )
         ranked = {name: evaluations[name] for name in names}
-        result = cls(metric, ranked, ranked[names[0]].baseline, failures, **fields)
+        title, baseline = f"Ranked by {metric} on {design}", ranked[names[0]].baseline
+        result = cls(metric, ranked, baseline, failures, title, run, **fields)
         tied = confidence_set(
             range(len(names)),
             lambda one, other: result.difference(names[one], names[other]).p_value,
@@ -192,30 +199,36 @@ class Comparison(StorableResult):
         behind = -gap.low if model._is_score(model._metric_key(metric)) else gap.high
         return bool(behind <= margin)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the ranked intervals, with the Bayes error and the baseline.
+    def plot(self, ax: "Axes | None" = None, *, kind: str = "ranking") -> "Axes":
+        """Draw the ranking, the differences from the best, or the models' curves.
 
         Parameters
         ----------
         ax : matplotlib Axes, default=None
             Where to draw. By default, in a new figure.
+        kind : str, default="ranking"
+            - ``"ranking"``: the intervals, with the Bayes bound and the baseline.
+            - ``"differences"``: each model minus the best. Pairing the rows makes these
+              narrower, so a model can be worse although its own interval overlaps.
+            - ``"roc"``, ``"precision_recall"``, ``"calibration"``: for two classes, the
+              best six models' curves, as in :meth:`Evaluation.plot`.
 
         Returns
         -------
         matplotlib Axes
         """
-        return plot_comparison(
-            ax,
-            self._heading(),
-            self.metric,
-            self._estimates(),
-            self._tied,
-            self.baseline,
-            self._limit(),
-        )
+        return plot_comparison(self, kind, ax)
 
-    def _estimates(self) -> dict[Any, Estimate]:
-        return {name: e.metrics[self.metric] for name, e in self.evaluations.items()}
+    def _document(self) -> Document:
+        reports = list(self.evaluations.values())[:_MOST_IN_DOCUMENT]
+        kinds = ["ranking", *["differences"] * (len(reports) > 1)]
+        if self.evaluations[self.best].pos_label is not None:
+            kinds += [
+                kind for kind in evaluation_kinds(reports[0]) if kind in CURVE_KINDS
+            ]
+        pages = [self._page(), *(each._page() for each in reports)]
+        plots = {kind: partial(plot_comparison, self, kind) for kind in kinds}
+        return Document(pages, plots, run_as_text(self._run))
 
     def _heading(self) -> str:
         confidence = self.evaluations[self.best]._confidence

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,13 +12,13 @@ import numpy as np
 from ..._data import FloatArray, brief, brief_list
 from ..._inference import Estimate, Measurement
 from ..._metrics import Scorer, natural_name
-from ..._render import Page
+from ..._render import Document, Page
 from .evaluation_page import evaluation_page, evaluation_records, verdict
 from .measuring import Measured
 from .outputs import Predictions
 from .per_class import ClassReport
-from .pictures import plot_evaluation
-from .provenance import Provenance
+from .plots import evaluation_kinds, plot_evaluation
+from .provenance import Provenance, run_as_text
 from .result import StorableResult
 from .storage import store_outputs
 from .subgroups import Subgroups, cut_by
@@ -253,23 +254,27 @@ class Evaluation(StorableResult):
         return all(verdicts)
 
     def plot(self, ax: "Axes | None" = None, *, kind: str = "metrics") -> "Axes":
-        """Draw the metrics with their intervals and fold scores, or the predictions.
+        """Draw the metrics, or one view of the predictions.
 
         Parameters
         ----------
         ax : matplotlib Axes, default=None
             Where to draw. By default, in a new figure.
-        kind : {"metrics", "confusion_matrix", "roc", "predictions"}, default="metrics"
-            ``"predictions"`` sets a regressor's predictions against the truth.
+        kind : str, default="metrics"
+            - ``"metrics"``: each value, its interval and its fold scores.
+            - ``"confusion_matrix"``, ``"roc"``, ``"precision_recall"``.
+            - ``"calibration"``: the observed share in bins of the probability.
+            - ``"thresholds"``: precision, recall and specificity at each threshold.
+            - ``"net_benefit"``: the decision curve, beside acting on all and on none.
+            - ``"predictions"``: a regressor's predictions against the truth.
+
+            A band is an interval for each point, not for the whole curve at once.
 
         Returns
         -------
         matplotlib Axes
         """
-        outputs = self._held_out and self._held_out.outputs
-        return plot_evaluation(
-            ax, kind, self._heading(), self.metrics, self.fold_scores, outputs
-        )
+        return plot_evaluation(self, kind, ax)
 
     @property
     def _confidence(self) -> float:
@@ -340,13 +345,22 @@ class Evaluation(StorableResult):
         is_better = (
             lead.low > 0 if self._is_score(self._metric_key(None)) else lead.high < 0
         )
-        return is_better and (lead.p_value or 0.0) * n_tried < 1 - lead.confidence
+        # An exact lead has no p-value.
+        return is_better and not (lead.p_value or 0.0) * n_tried >= 1 - lead.confidence
 
     def _heading(self) -> str:
         return f"{self._about.title}, {percent(self._confidence)} intervals"
 
     def _page(self) -> Page:
         return evaluation_page(self)
+
+    def _document(self) -> Document:
+        pages, kinds = [self._page()], evaluation_kinds(self)
+        if self._held_out and "confusion_matrix" in kinds:
+            pages.append(self.per_class()._page())
+        plots = {kind: partial(plot_evaluation, self, kind) for kind in kinds}
+        facts = run_as_text(self._about.run) | {"Engine": self.engine}
+        return Document(pages, plots, facts)
 
     def _records(self) -> list[dict[str, Any]]:
         return evaluation_records(self)

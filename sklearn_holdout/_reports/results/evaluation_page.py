@@ -10,6 +10,7 @@ from ..._render import Page, Table
 from .wording import (
     claim_subject,
     first_lines,
+    join_names,
     number_format,
     percent,
     positive_class_note,
@@ -40,10 +41,12 @@ def evaluation_page(report: "Evaluation") -> Page:
         rows.append([f"baseline {short_name(name)}", *cells, *[""] * 3 * has_folds])
         notes.append(f"The baseline {report._baseline_rule}.")
     notes += [f"{note[0].upper()}{note[1:]}." for note in report._about.notes]
-    notes += [
-        f"{name} is left out: {first_lines(reason)}"
-        for name, reason in report.left_out.items()
-    ]
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in sorted(report.left_out.items()):
+        by_reason.setdefault(first_lines(reason), []).append(name)
+    for reason, names in by_reason.items():
+        verb = "is" if len(names) == 1 else "are"
+        notes.append(f"{join_names(names, 'and')} {verb} left out: {reason}")
     table = Table(headers, rows, "lrrrrr"[: len(headers)])
     return Page(report._heading(), [table], [*notes, verdict(report)])
 

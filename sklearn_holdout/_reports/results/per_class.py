@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ..._data.limits import check_classes, why_too_many_scores
-from ..._data.target import Target
 from ..._metrics import named_scorer
 from ..._render import Page, Table, shorten
 from .outputs import COUNT_YOURSELF, ModelOutputs
@@ -34,11 +33,8 @@ class ClassReport(MappingResult[dict[str, Any]]):
         tested = np.unique(design.rows)
         figures: dict[Any, dict[str, Any]] = {}
         for index, label in enumerate(outputs.class_names()):
-            truth, predicted = (
-                (side[:, index] if side.ndim == 2 else side == index).astype(np.intp)
-                for side in (target.truth, labels)
-            )
-            contest = Target("binary", truth, truth, np.arange(2))
+            contest = target.against_rest(index)
+            predicted = labels[:, index] if labels.ndim == 2 else (labels == index) * 1
             figures[label] = {
                 name: about.claimed(
                     named_scorer(name, contest)
@@ -47,7 +43,7 @@ class ClassReport(MappingResult[dict[str, Any]]):
                 )
                 for name in _METRICS
             }
-            figures[label]["support"] = int(truth[tested].sum())
+            figures[label]["support"] = int(contest.truth[tested].sum())
         return cls(figures, confidence)
 
     def _page(self) -> Page:

@@ -34,6 +34,8 @@ class Provenance:
         How the predictions were made.
     run : mapping or None
         What ``describe_run`` gave. None if a stored report did not record it.
+    index : pandas Index or None
+        That of the rows, if they had one.
     """
 
     title: str
@@ -41,6 +43,7 @@ class Provenance:
     notes: tuple[str, ...]
     engine: str
     run: Mapping[str, Any] | None
+    index: Any = None
 
     def claimed(self, estimate: Estimate) -> Estimate:
         """Take away the interval and the test, if nothing may be claimed."""
@@ -54,6 +57,19 @@ class Provenance:
             method=f"no claim: {reason}",
             p_value=p_value,
         )
+
+
+def run_as_text(run: Mapping[str, Any] | None) -> dict[str, str]:
+    """Spell the record of a run for a reader, by heading."""
+    if run is None:
+        return {}
+    return {
+        "Design": f"{run['design']}; cv={run['cv']}, random_state={run['seed']}",
+        **{f"Model {name}": text for name, text in run["estimators"].items()},
+        "Costs, [true][predicted]": str(run["costs"] or "none"),
+        "Weights": "used" if run["weighted"] else "none",
+        "Versions": ", ".join(map(" ".join, run["versions"].items())),
+    }
 
 
 def describe_run(

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,7 +13,7 @@ import numpy as np
 
 from ..._data import check_flag
 from ..._inference import Estimate
-from ..._render import Page
+from ..._render import Document, Page
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +53,29 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return self._page().html()
+
+    def _document(self) -> Document:
+        """Gather what a page to hand over shows."""
+        return Document([self._page()], {}, {})
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """Return one page with the verdict, the tables, the plots and what was run.
+
+        It needs no network. Without matplotlib it has no plots.
+
+        Parameters
+        ----------
+        path : str or path, default=None
+            A file to write it to as well.
+
+        Returns
+        -------
+        str
+        """
+        text = self._document().html()
+        if path is not None:
+            Path(path).write_text(text, encoding="utf-8")
+        return text
 
     def to_frame(self) -> "pd.DataFrame":
         """Return the table as a pandas data frame, indexed by its first column."""

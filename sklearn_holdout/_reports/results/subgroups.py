@@ -7,8 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..._data import IntArray, as_column, brief, brief_list, check_length, encode_labels
-from ..._data.labels import _is_missing
+from ..._data import (
+    IntArray,
+    as_column,
+    brief,
+    brief_list,
+    check_indices,
+    check_length,
+    encode_labels,
+)
+from ..._data.labels import find_missing
 from ..._inference import Design, Estimate
 from ..._inference.unpaired import unpaired_difference
 from ..._render import Page, Table
@@ -39,6 +47,8 @@ def cut_by(
     """Yield each value of the column that was tested, with its rows measured."""
     outputs = whole.outputs
     check_length(column, "column", len(outputs.target.truth))
+    if about.index is not None:
+        check_indices({"X": about.index.to_series(), "column": column})
     codes, values = _encode(column)
     if len(values) > _MOST_SUBGROUPS:
         raise ValueError(
@@ -60,7 +70,7 @@ def cut_by(
         part, name = outputs.take(at), f"subgroup {_spell(value)}"
         claim = replace(
             about.claim,
-            new_data=f"{about.claim.new_data} in {name}".strip(),
+            new_data=f"{about.claim.new_data or 'on new rows'} in {name}",
             refusal=about.claim.refusal or _why_too_small(part.design),
         )
         title = f"{about.title}, {name}"
@@ -78,14 +88,14 @@ def _encode(column: Any) -> tuple[IntArray, list[Any]]:
         return codes, _as_keys(values)
     except ValueError:
         cells = as_column(column, "column")
-        is_missing = np.fromiter(map(_is_missing, cells), bool, len(cells))
+        missing = find_missing(cells)
         if isinstance(column, np.ma.MaskedArray):
-            is_missing |= np.ma.getmaskarray(column).ravel()
-        if not is_missing.any():
+            missing |= np.ma.getmaskarray(column).ravel()
+        if not missing.any():
             raise
-    present, values = encode_labels(cells[~is_missing], "column")
+    present, values = encode_labels(cells[~missing], "column")
     codes = np.full(len(cells), len(values))
-    codes[~is_missing] = present
+    codes[~missing] = present
     return codes, [*_as_keys(values), None]
 
 

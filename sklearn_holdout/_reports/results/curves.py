@@ -1,0 +1,199 @@
+"""Curves of a classifier's scores, with pointwise bands that follow the design."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import expit, logit
+
+from ..._data import BoolArray, FloatArray
+from ..._data.target import Target
+from ..._inference import Design, Estimate
+from ..._metrics import named_scorer
+from ..._render import Curve
+from .provenance import Provenance
+
+# Squares put more points where a ROC curve is steep.
+_RATES = np.linspace(0, 1, 201) ** 2
+_MEASURED_RATES = np.linspace(0, 1, 17) ** 2
+_THRESHOLDS = np.linspace(0.025, 0.975, 39)
+_CALIBRATION_BINS = 10
+_LEAST_ROWS_IN_BIN = 20
+
+
+@dataclass(frozen=True)
+class OneVersusRest:
+    """One class against the others, as a model scored them.
+
+    Attributes
+    ----------
+    design : Design
+        The row and the split of each prediction.
+    target : Target
+        Two classes, of which the second is the class in question.
+    scores : ndarray of shape (n_predictions,)
+        Greater for that class.
+    about : Provenance
+        Decides whether there are bands.
+    confidence : float
+        The level of each point of a band.
+    """
+
+    design: Design
+    target: Target
+    scores: FloatArray
+    about: Provenance
+    confidence: float
+
+    def estimate(self, name: str, output: np.ndarray) -> Estimate:
+        if name == "specificity":
+            negative = replace(self, target=replace(self.target, positive=0))
+            return negative.estimate("recall", output)
+        found = named_scorer(name, self.target).measure(
+            output, self.target, self.design
+        )
+        return self.about.claimed(found.estimate(self.confidence))
+
+    def roc(self, label: str, *, band: bool = True) -> Curve | None:
+        """Average the folds' curves, as their scores share no scale.
+
+        The band is the envelope of the ellipses that the intervals for the two rates
+        span at each threshold. None if no fold tests both classes.
+        """
+        is_positive, weights = self._is_positive(), self._weights()
+        total, n_pairs = np.zeros(len(_RATES)), 0.0
+        # The false positive rate, in its own fold, at which each row is first flagged.
+        placements = np.full(len(weights), np.nan)
+        shuffled = np.random.RandomState(0).permutation(len(weights))
+        for fold in self._folds():
+            scores, positive = self.scores[fold], is_positive[fold]
+            order = np.lexsort((shuffled[fold], -scores))
+            true, false = (
+                np.append(0, (weights[fold] * side)[order].cumsum())
+                for side in (positive, ~positive)
+            )
+            if pairs := true[-1] * false[-1]:
+                placements[fold.start + order] = false[1:] / false[-1]
+                ranked = scores[order]
+                corners = np.r_[True, ranked[1:] != ranked[:-1], True]
+                x, y = false[corners] / false[-1], true[corners] / true[-1]
+                total += pairs * np.interp(_RATES, x, y)
+                n_pairs += pairs
+        if not n_pairs:
+            return None
+        rates = total / n_pairs
+        low, high = self._roc_band(rates, placements) if band else (rates, rates)
+        return Curve(label, *(np.r_[0, each] for each in (_RATES, rates, low, high)))
+
+    def precision_recall(self, label: str, *, band: bool = True) -> Curve | None:
+        """Turn the ROC curve and the class's share into precision, by Bayes' rule."""
+        if (roc := self.roc(label, band=band)) is None:
+            return None
+        share = self.prevalence()
+        recalls = np.linspace(0.01, 1, 100)
+        # The best end of the ROC band is the one with the fewest false positives.
+        centre, least, most = (
+            np.log(recalls / np.maximum(_inverse(recalls, roc.x, rates), 1e-12))
+            for rates in (roc.y, roc.low, roc.high)
+        )
+        odds, low_odds, high_odds = logit([share.value, share.low, share.high])
+        down = np.hypot(centre - least, odds - low_odds) * band
+        up = np.hypot(most - centre, high_odds - odds) * band
+        ends = (expit(centre + odds + shift) for shift in (0, -down, up))
+        return Curve(label, recalls, *ends)
+
+    def prevalence(self) -> Estimate:
+        return self.estimate("accuracy", np.ones(len(self.scores), dtype=np.intp))
+
+    def calibration(self, label: str) -> Curve:
+        """Set the share of the class against the mean probability, in bins."""
+        n_bins = self.design.n_distinct_rows // _LEAST_ROWS_IN_BIN
+        shares = np.linspace(0, 1, np.clip(n_bins, 1, _CALIBRATION_BINS) + 1)[1:-1]
+        bins = np.quantile(self.scores, shares).searchsorted(self.scores)
+        weights, means, rates = self._weights(), [], []
+        for index in np.flatnonzero(np.bincount(bins, weights)):
+            at = np.flatnonzero(bins == index)
+            part = replace(self, design=self.design.take(at), scores=self.scores[at])
+            means.append(np.average(part.scores, weights=weights[at]))
+            rates.append(part.prevalence())
+        return _curve(label, np.array(means), rates)
+
+    def by_threshold(self, name: str) -> Curve:
+        """Follow a metric of labels as the threshold on the probability rises."""
+        # Precision is undefined where no row is flagged.
+        top = self.scores.max() if name == "precision" else 1.0
+        thresholds = _THRESHOLDS[top >= _THRESHOLDS]
+        found = [self.estimate(name, self._flagged(each)) for each in thresholds]
+        return _curve(name, thresholds, found)
+
+    def net_benefit(self, label: str) -> Curve:
+        """Return the decision curve of Vickers and Elkin (2006)."""
+        found = []
+        for threshold in _THRESHOLDS:
+            gains = np.array([[0, -threshold / (1 - threshold)], [0, 1]])
+            priced = replace(self, target=replace(self.target, costs=gains))
+            found.append(priced.estimate("cost", self._flagged(threshold)))
+        return _curve(label, _THRESHOLDS, found)
+
+    def _roc_band(
+        self, rates: FloatArray, placements: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        at = np.flatnonzero(~np.isnan(placements))
+        part = replace(self, design=self.design.take(at))
+        margins = []
+        for rate in _MEASURED_RATES:
+            flagged = (placements[at] <= rate).astype(np.intp)
+            true, rest = (part.estimate(k, flagged) for k in ("recall", "specificity"))
+            margins.append(
+                [
+                    (true.value - true.low, rest.value - rest.low),
+                    (true.high - true.value, rest.high - rest.value),
+                ]
+            )
+        if np.isnan(margins).any():
+            return np.full((2, len(rates)), np.nan)  # type: ignore[return-value]
+        down, right, up, left = (
+            np.interp(_RATES, _MEASURED_RATES, each)[:, None]
+            for each in np.reshape(margins, (-1, 4)).T
+        )
+        angles = np.linspace(0, np.pi / 2, 30)
+        x, y, across, along = (
+            _RATES[:, None],
+            rates[:, None],
+            np.cos(angles),
+            np.sin(angles),
+        )
+        high = _frontier(x - left * across, y + up * along, _RATES)
+        low = -_frontier(-x - right * across, -y + down * along, -_RATES)
+        return np.clip(low, 0, rates), np.clip(high, rates, 1)
+
+    def _flagged(self, threshold: float) -> np.ndarray:
+        return (self.scores >= threshold).astype(np.intp)
+
+    def _is_positive(self) -> BoolArray:
+        return self.target.truth[self.design.rows] == 1
+
+    def _weights(self) -> FloatArray:
+        weights = self.design.weights
+        return np.ones(len(self.scores)) if weights is None else weights
+
+    def _folds(self) -> list[slice]:
+        segments = self.design.segments
+        bounds = segments.searchsorted(np.arange(segments[-1] + 2))
+        return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+
+def _curve(label: str, x: FloatArray, estimates: list[Estimate]) -> Curve:
+    ends = np.reshape([(e.value, e.low, e.high) for e in estimates], (-1, 3))
+    return Curve(label, x, *ends.T)
+
+
+def _frontier(x: FloatArray, y: FloatArray, grid: FloatArray) -> FloatArray:
+    """Return the greatest ``y`` among the points up to each ``x`` of the grid."""
+    order = x.argsort(axis=None)
+    return np.interp(grid, x.ravel()[order], np.maximum.accumulate(y.ravel()[order]))
+
+
+def _inverse(levels: FloatArray, x: FloatArray, y: FloatArray) -> FloatArray:
+    """Return where a rising curve first reaches each level."""
+    return np.interp(levels - 1e-9, y, x) if np.isfinite(y).all() else levels * np.nan
