@@ -32,9 +32,11 @@ class Measurement:
         Whether the variance comes from resampling, and not from a formula.
     may_vanish : bool
         Whether the refitted model may well never predict the class, and so score 0.
+    optimism : float
+        By how much the value may exceed the truth, as a maximum over thresholds does.
     factor, offset : float
-        The metric is ``factor`` times the one that ``uncertainty`` and ``scale``
-        describe, plus ``offset``.
+        The metric is ``factor`` times the one that ``uncertainty``, ``scale`` and
+        ``optimism`` describe, plus ``offset``.
     """
 
     value: float
@@ -44,6 +46,7 @@ class Measurement:
     is_count: bool = False
     is_approximate: bool = False
     may_vanish: bool = False
+    optimism: float = 0.0
     factor: float = 1.0
     offset: float = 0.0
 
@@ -81,6 +84,7 @@ class Measurement:
         """Return the ends of the interval, before any rescaling."""
         value, uncertainty = (self.value - self.offset) / self.factor, self.uncertainty
         low, high = scale.ends(value, uncertainty, confidence)
+        least, most = scale.limits(value)
         if uncertainty.between_model_variance and not math.isnan(low):
             # The refitted model is one more like those of the splits. Its distance from
             # their mean is no count of rows, so it is added on a linear scale.
@@ -88,9 +92,10 @@ class Measurement:
             margin = critical_value(confidence, uncertainty.df) * deviation
             fixed = scale.ends(value, uncertainty.of_fixed_model(), confidence)
             down, up = (math.hypot(end - value, margin) for end in fixed)
-            least, most = scale.limits(value)
             low = max(least, min(low, value - down))
             high = min(most, max(high, value + up))
+        if self.optimism and not math.isnan(low):
+            low = max(least, low - self.optimism)
         return 0.0 if self.may_vanish else low, high
 
 

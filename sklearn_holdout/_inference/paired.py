@@ -55,17 +55,16 @@ def difference(
         p_value = 1.0 if math.isclose(first.value, second.value) else nan
         method = "no test holds here: the difference never varies"
         return Estimate(gap, nan, nan, confidence, method, p_value)
-    least = most = gap
+    gaps = [gap, gap - first.factor * (first.optimism - second.optimism)]
     if not (paired.design.can_test or math.isnan(baseline)):
         better = max if greater_is_better else min
-        credited = better(first.value, baseline) - better(second.value, baseline)
-        least, most = sorted((gap, credited))
+        gaps.append(better(first.value, baseline) - better(second.value, baseline))
     margin = critical_value(confidence, df) * error
     limit = abs(first.factor) * span or math.inf
-    low, high = max(-limit, least - margin), min(limit, most + margin)
+    low, high = max(-limit, min(gaps) - margin), min(limit, max(gaps) + margin)
     if first.is_approximate or not paired.deviations:
         method = f"approximate {method}"
-    p_value = 2 * stdtr(df, -min(abs(least), abs(most)) / error)
+    p_value = 2 * stdtr(df, -max(0.0, min(gaps), -max(gaps)) / error)
     return Estimate(gap, low, high, confidence, method, p_value)
 
 

@@ -1,5 +1,7 @@
 """Intervals and tests of measurements that are built from plain arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -64,3 +66,15 @@ def test_leave_one_out_takes_no_score_below_chance_at_face_value(sign):
 def test_the_baseline_plays_no_part_in_k_folds():
     pair = (accuracy(design_of(KFold(5)), chance) for chance in (0.55, 0.1))
     assert difference(*pair, 0.95, baseline=0.5).p_value < 0.01
+
+
+def test_optimism_lowers_only_the_low_end():
+    fair, rival = (accuracy(design_of(KFold(5)), chance) for chance in (0.9, 0.6))
+    lucky = replace(fair, optimism=0.4)
+    for before, after in [
+        (fair.estimate(0.95), lucky.estimate(0.95)),
+        (difference(fair, rival, 0.95), difference(lucky, rival, 0.95)),
+    ]:
+        assert (after.low, after.high) == pytest.approx((before.low - 0.4, before.high))
+    assert difference(rival, lucky, 0.95).p_value == 1
+    assert replace(fair, optimism=2).estimate(0.95).low == 0
