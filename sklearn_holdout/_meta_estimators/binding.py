@@ -82,6 +82,11 @@ def bind_metadata(
     return Binding(bound, {**keywords, **fit_params}, notes)
 
 
+def bind_whole(estimator: Any, metadata: RowMetadata) -> tuple[Any, dict[str, Any]]:
+    """Return a stand-in that holds whichever parameters are set, and its keywords."""
+    return _stand_in(clone(estimator), metadata), {_POSITIONS: metadata.positions}
+
+
 def _bind(estimator: Any, metadata: RowMetadata) -> tuple[Any, dict[str, Any]]:
     """Return a stand-in for the estimator, and the keywords of its ``fit``."""
     if not can_follow_design(estimator, metadata):
@@ -89,9 +94,9 @@ def _bind(estimator: Any, metadata: RowMetadata) -> tuple[Any, dict[str, Any]]:
             return estimator, {}
         if keyword := weight_keyword(estimator):
             return estimator, {keyword: metadata.weights}
-    estimator = clone(estimator)
     if kind_of(estimator) is not PIPELINE or is_routing():
-        return _stand_in(estimator, metadata), {_POSITIONS: metadata.positions}
+        return bind_whole(estimator, metadata)
+    estimator = clone(estimator)
     # It stays a pipeline, so that candidates can share the fits of their first steps.
     keywords = {}
     for part in parts_of(estimator):

@@ -18,6 +18,7 @@ from .._engine import (
     HeldOutPredictions,
     predict_held_out,
 )
+from .._meta_estimators import Binding
 from .._metrics import LABELS, Scorer
 from .fitted_scores import Inspector, as_number
 from .prediction_scores import PredictionScorer, needs_pooling
@@ -77,22 +78,22 @@ class CandidateScorer:
             return Plan(plan.classifier, {})  # Scored together, they share predictions.
         return plan
 
-    def run(self, candidates: Sequence[Any], plans: Sequence[Plan]) -> list[Scores]:
+    def run(self, bindings: Sequence[Binding], plans: Sequence[Plan]) -> list[Scores]:
         width = 1
         if set(plans[0].methods) - {LABELS} and self.job.has_labels:
             width = len(self.job.labels.values)
         size = max(1, _BATCH_VALUES // max(1, width * len(self.job.folds.test_rows)))
         scores: list[Scores] = []
-        for start in range(0, len(candidates), size):
+        for start in range(0, len(bindings), size):
             batch = slice(start, start + size)
-            models = list(map(self._model, candidates[batch], plans[batch]))
+            models = list(map(self._model, bindings[batch], plans[batch]))
             results = predict_held_out(self.job, models)
             scores += map(self._score, results, plans[batch])
             self._settle_ties(scores[batch], results, plans[batch])
         self._report_failures(scores)
         return scores
 
-    def _model(self, candidate: Any, plan: Plan) -> Candidate:
+    def _model(self, binding: Binding, plan: Plan) -> Candidate:
         keys = [key for key in self.scorers.each if key not in plan.from_predictions]
         inspector = None
         if keys or self.scores_train or self.keeps_estimators:
@@ -105,7 +106,7 @@ class CandidateScorer:
                 self.keeps_estimators,
                 self.job.raise_errors,
             )
-        return Candidate(candidate, plan.methods, self.request.fit_params, inspector)
+        return Candidate(binding.estimator, plan.methods, binding.fit_params, inspector)
 
     def _scorer(self, key: str, plan: Plan) -> PredictionScorer:
         scorer = plan.from_predictions[key]

@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn import get_config
 
 from .._data import Labels, brief, encode_labels, encode_times, find_times
-from .._meta_estimators import has_inner_folds
+from .._meta_estimators import RowMetadata, has_inner_folds
+from .._meta_estimators.weights import is_routing
 from .._splitters.leakage import find_leaks
 from .._splitters.splits import Splits, is_fold_count
 from .._splitters.traits import traits_of
+
+
+def is_per_row(value: Any, n_rows: int) -> bool:
+    return np.iterable(value) and hasattr(value, "__len__") and len(value) == n_rows
 
 
 def find_in_params(
@@ -25,38 +29,36 @@ def find_in_params(
         name: value
         for key, value in params.items()
         if (name := key.rpartition("__")[2]) in ("groups", "times")
-        and np.iterable(value)
-        and len(value) == n_rows
+        and is_per_row(value, n_rows)
     }
     if not found or has_inner_folds(estimator):
         return found
-    if not get_config()["enable_metadata_routing"]:
+    if not is_routing():
         found.pop("times", None)
     return found if is_fold_count(cv) else {}
 
 
-def kept_apart(
-    splits: Splits, cv: Any, X: Any, groups: Any, times: Any
-) -> tuple[Labels | None, Labels | None]:
-    """Encode the groups and times that the splits keep apart, and refuse a leak."""
+def kept_apart(splits: Splits, cv: Any, X: Any, groups: Any, times: Any) -> RowMetadata:
+    """Return the groups and times that the splits keep apart, and refuse a leak."""
     traits, n_rows = traits_of(cv), splits.n_rows
+    is_inferred = groups is None and times is None
     if times is not None:
         times = encode_times(times, "times", n_rows)
         _refuse_future(splits, times)
     elif traits.takes_dates_as_groups:
-        times, groups = find_times(X, groups, None, n_rows), None
+        times, groups, is_inferred = find_times(X, groups, None, n_rows), None, True
     if times is None and traits.goes_forward:
         times = Labels(np.arange(n_rows), np.arange(n_rows))
-    if groups is None:
-        return None, times
-    if "groups" in traits.reads and not traits.keeps_groups:
-        return _if_kept_whole(splits, groups), times
-    groups = encode_labels(groups, "groups", n_rows)
-    if traits.goes_forward and len(groups.values) == 1:
-        return None, times
-    if not traits.keeps_groups:
-        _refuse_shared_groups(splits, groups, is_forward=times is not None)
-    return groups, times
+    if groups is not None and "groups" in traits.reads and not traits.keeps_groups:
+        groups = _if_kept_whole(splits, groups)
+    elif groups is not None:
+        groups = encode_labels(groups, "groups", n_rows)
+        if traits.goes_forward and len(groups.values) == 1:
+            groups = None
+        elif not traits.keeps_groups:
+            _refuse_shared_groups(splits, groups, is_forward=times is not None)
+    columns = (each and each.values[each.codes] for each in (groups, times))
+    return RowMetadata(*columns, is_inferred=is_inferred)
 
 
 def _if_kept_whole(splits: Splits, groups: Any) -> Labels | None:

@@ -18,7 +18,8 @@ from .._engine import (
     predict_held_out,
 )
 from .._splitters.splits import Splits
-from .request import DrawnSplitter, check_estimator_argument, make_request, saves_work
+from .nested import arguments_for_scikit_learn, bind_candidates
+from .request import check_estimator_argument, make_request, saves_work
 
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -90,17 +91,13 @@ def cross_val_predict(
         params=params,
     )
     splits = request.splits
-    _check_partition(splits, is_forward=request.times is not None)
+    _check_partition(splits, is_forward=request.metadata.times is not None)
     has_several_outputs = has_columns and np.ndim(request.y) != 1
     if verbose or has_several_outputs or get_config()["array_api_dispatch"]:
         return sklearn_cross_val_predict(
-            estimator,
-            X,
-            y,
-            cv=DrawnSplitter(splits, request.cv),
+            **arguments_for_scikit_learn(request, estimator),
             n_jobs=n_jobs,
             verbose=verbose,
-            params=params,
             pre_dispatch=pre_dispatch,
             method=method,
         )
@@ -113,9 +110,8 @@ def cross_val_predict(
         n_jobs=n_jobs,
         pre_dispatch=pre_dispatch,
     )
-    (held_out,) = predict_held_out(
-        job, [Candidate(estimator, ((method,),), request.fit_params)]
-    )
+    ((model, fit_params, _),) = bind_candidates(request, [estimator])
+    (held_out,) = predict_held_out(job, [Candidate(model, ((method,),), fit_params)])
     place_of_row = np.empty(splits.n_rows, dtype=np.intp)
     place_of_row[splits.test_rows] = np.arange(splits.n_rows)
     n_classes = job.y.max() + 1 if has_columns else 0

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import (
@@ -15,10 +14,15 @@ from sklearn.utils.metadata_routing import (
 )
 from sklearn.utils.multiclass import type_of_target
 
-from .._data import IntArray, Labels, brief, check_choice, check_indices, count_rows
+from .._data import IntArray, brief, check_choice, check_indices, count_rows
+from .._meta_estimators import InnerSplits, RowMetadata
+from .._meta_estimators.weights import is_routing
 from .._splitters.splits import Splits, draw_splits, is_fold_count, read_cv
-from .._splitters.traits import split_keywords
+from .._splitters.traits import split_keywords, traits_of
 from .leaks import find_in_params, kept_apart
+
+# With routing off, these go to a splitter that reads them, and not to ``fit``.
+_SPLITTERS_ONLY = {"strata", "label_end"}
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,10 @@ class Request:
         What ``splits`` were drawn from.
     splits : Splits
         The outer splits, drawn once.
-    groups, times : Labels or None
-        What the splits keep apart, and inner folds therefore must.
+    metadata : RowMetadata
+        The groups and times that the splits keep apart, and inner folds therefore must.
+    params : mapping
+        The keywords as the user gave them.
     split_params, fit_params, score_params : mapping
         Keywords for the splitter, the estimator and the scorer, not yet cut to a fold.
     """
@@ -43,8 +49,8 @@ class Request:
     y: Any
     cv: Any
     splits: Splits
-    groups: Labels | None
-    times: Labels | None
+    metadata: RowMetadata
+    params: Mapping[str, Any]
     split_params: Mapping[str, Any]
     fit_params: Mapping[str, Any]
     score_params: Mapping[str, Any]
@@ -66,10 +72,6 @@ class DrawnSplitter:
 
     def get_metadata_routing(self) -> Any:
         return get_routing_for_object(self.source)
-
-
-def is_routing() -> bool:
-    return get_config()["enable_metadata_routing"]
 
 
 def saves_work(engine: Any) -> bool:
@@ -122,10 +124,14 @@ def make_request(
         grouped="groups" in given,
         timed="times" in given,
     )
-    routed = {"split": {}, "fit": params, "score": {}}
     if is_routing():
         consumers = {"split": cv, "fit": estimator, "score": scorer}
         routed = _route(caller, consumers, params, has_other_consumers)
+    else:
+        read = traits_of(cv).reads & _SPLITTERS_ONLY
+        split = {name: value for name, value in params.items() if name in read}
+        fit = {name: value for name, value in params.items() if name not in split}
+        routed = {"split": split, "fit": fit, "score": {}}
     split_params = split_keywords(cv, **given) | routed["split"]
     given |= split_params
     check_indices({"X": X, **given})
@@ -133,10 +139,11 @@ def make_request(
         # As in scikit-learn, whose splitters may rely on getting this keyword.
         split_params.setdefault("groups", None)
     splits = draw_splits(cv, X, y, **split_params)
-    apart = kept_apart(splits, cv, X, given.get("groups"), given.get("times"))
-    return Request(
-        X, y, cv, splits, *apart, split_params, routed["fit"], routed["score"]
-    )
+    metadata = RowMetadata()
+    if not isinstance(cv, InnerSplits):  # Else the outer call has bound the estimator.
+        metadata = kept_apart(splits, cv, X, given.get("groups"), given.get("times"))
+    keywords = params, split_params, routed["fit"], routed["score"]
+    return Request(X, y, cv, splits, metadata, *keywords)
 
 
 def _has_classes(estimator: Any, y: Any) -> bool:

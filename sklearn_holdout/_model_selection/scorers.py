@@ -10,8 +10,8 @@ from sklearn.utils.metadata_routing import process_routing
 
 from .._data import brief
 from .._engine import is_pipeline
+from .._meta_estimators.weights import is_routing
 from .._metrics import RowScorer, Scorer
-from .request import is_routing
 
 # The default scores that are known to be a named metric.
 _SCORE_METHODS = {
@@ -42,6 +42,11 @@ class Scorers:
         )
         each = {key: _make_scorer(estimator, value) for key, value in given.items()}
         return cls(given, each, together, True)
+
+    @property
+    def as_attribute(self) -> Any:
+        """What a fitted search keeps as ``scorer_``."""
+        return dict(self.each) if self.is_multimetric else self.together
 
     @property
     def can_share_responses(self) -> bool:

@@ -12,16 +12,18 @@ from sklearn.utils.metadata_routing import MethodMapping
 
 from .._data import brief, brief_list, check_count, check_flag
 from .._engine import CrossValidation, has_callbacks
+from .._meta_estimators import Binding
+from .._meta_estimators.parts import alternatives_of
+from .._meta_estimators.weights import is_routing
 from .._metrics import LABELS, Scorer
 from .._splitters import TimeSeriesSplit
 from .._splitters.splits import is_fold_count
 from .._splitters.traits import traits_of
 from .candidates import CandidateScorer, Scores, raises_errors, score_keys
+from .nested import arguments_for_scikit_learn, bind_candidates
 from .request import (
-    DrawnSplitter,
     Request,
     check_estimator_argument,
-    is_routing,
     make_request,
     saves_work,
 )
@@ -78,7 +80,7 @@ class EngineSearch:
         prepared = scorers.prepare(request.X, request.y)
         reason = self._reason_to_leave_to_parent(scorers, request)
         if reason and not self._parent_would_misjudge(scorers, prepared, request):
-            return self._fit_by_parent(request, params, reason)
+            return self._fit_by_parent(request, scorers, reason)
         job = CrossValidation(
             request.X,
             request.y,
@@ -163,16 +165,16 @@ class EngineSearch:
             for scorer in plan.from_predictions.values()
         )
 
-    def _fit_by_parent(
-        self, request: Request, params: dict[str, Any], reason: str
-    ) -> Self:
-        before, cv = dict(vars(self)), self.cv
-        self.cv = DrawnSplitter(request.splits, request.cv)
-        params = params if is_routing() else dict(request.fit_params)
+    def _fit_by_parent(self, request: Request, scorers: Scorers, reason: str) -> Self:
+        before = dict(vars(self))
+        candidates = [part.estimator for part in alternatives_of(self)]
+        arguments = arguments_for_scikit_learn(request, self.estimator, candidates)
+        self.estimator, self.cv = arguments["estimator"], arguments["cv"]
         try:
-            super().fit(request.X, request.y, **params)  # type: ignore[misc]
+            super().fit(request.X, request.y, **arguments["params"])  # type: ignore[misc]
         finally:
-            self.cv = cv
+            self.estimator, self.cv = before["estimator"], before["cv"]
+        self.scorer_ = scorers.as_attribute
         if self._has_no_score(self.cv_results_):
             self.__dict__ = before
             raise _no_score_error("see the warning above")
@@ -193,7 +195,8 @@ class EngineSearch:
         candidates = [
             clone(self.estimator).set_params(**clone(s, safe=False)) for s in settings
         ]
-        scores = scorer.run(candidates, [scorer.plan(c) for c in candidates])
+        bindings = bind_candidates(scorer.request, candidates)
+        scores = scorer.run(bindings, [scorer.plan(c) for c in candidates])
         keys = score_keys(scorer.scorers, scores)
         multimetric = scorer.scorers.is_multimetric or any(
             s.returned_dicts for s in scores
@@ -205,14 +208,11 @@ class EngineSearch:
             raise _no_score_error(_first_cause(scores))
         fitted = self._choose_best(results, multimetric)
         if self.refit:
-            fitted |= _refit(candidates[fitted["best_index_"]], scorer.request)
+            fitted |= _refit(bindings[fitted["best_index_"]], scorer.request)
         for stale in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, stale)
         vars(self).update(fitted)
-        scorers = scorer.scorers
-        self.scorer_ = (
-            dict(scorers.each) if scorers.is_multimetric else scorers.together
-        )
+        self.scorer_ = scorer.scorers.as_attribute
         self.cv_results_, self.multimetric_, self.n_splits_ = (
             results,
             multimetric,
@@ -262,10 +262,11 @@ class EngineSearch:
         return best | {"best_index_": index, "best_params_": results["params"][index]}
 
 
-def _refit(estimator: Any, request: Request) -> dict[str, Any]:
+def _refit(binding: Binding, request: Request) -> dict[str, Any]:
+    estimator, fit_params, _ = binding
     start = perf_counter()
     targets = () if request.y is None else (request.y,)
-    estimator.fit(request.X, *targets, **request.fit_params)
+    estimator.fit(request.X, *targets, **fit_params)
     fitted = {"best_estimator_": estimator, "refit_time_": perf_counter() - start}
     if hasattr(estimator, "feature_names_in_"):
         fitted["feature_names_in_"] = estimator.feature_names_in_

@@ -9,8 +9,9 @@ from sklearn.model_selection import cross_validate as sklearn_cross_validate
 from .._data import FloatArray, brief, check_flag
 from .._engine import CrossValidation
 from .candidates import CandidateScorer, raises_errors, score_keys
+from .nested import arguments_for_scikit_learn, bind_candidates
 from .prediction_scores import needs_pooling
-from .request import DrawnSplitter, check_estimator_argument, make_request, saves_work
+from .request import check_estimator_argument, make_request, saves_work
 from .scorers import Scorers
 
 
@@ -119,14 +120,10 @@ def cross_validate(
         verbose or get_config()["array_api_dispatch"]
     ) and not request.splits.has_one_row_tests:
         return sklearn_cross_validate(
-            estimator,
-            X,
-            y,
+            **arguments_for_scikit_learn(request, estimator),
             scoring=scoring,
-            cv=DrawnSplitter(request.splits, request.cv),
             n_jobs=n_jobs,
             verbose=verbose,
-            params=params,
             pre_dispatch=pre_dispatch,
             error_score=error_score,
             **returns,
@@ -164,7 +161,7 @@ def _results(
                 "Use evaluate(), which pools the folds' predictions, or a mean over "
                 "rows such as 'accuracy' or 'neg_mean_squared_error'."
             )
-    (scores,) = scorer.run([estimator], [plan])
+    (scores,) = scorer.run(bind_candidates(scorer.request, [estimator]), [plan])
     results: dict[str, Any] = {
         "fit_time": scores.fit_time,
         "score_time": scores.score_time,

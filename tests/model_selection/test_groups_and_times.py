@@ -4,68 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import config_context, model_selection
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
 
 import sklearn_holdout as ours
-from sklearn_holdout import cross_val_predict, cross_val_score, cross_validate
+from sklearn_holdout import cross_val_predict, cross_val_score
 
 from .oracle import same_scores
+from .spy import CALLS, GROUPS, N_ROWS, YEARS, Spy, X, each_call, y
 
-RNG = np.random.default_rng(0)
-N_ROWS = 60
-# Each row holds its number, its group and its time, and the rows are in no order.
-GROUPS = RNG.permutation(N_ROWS) % 12
-YEARS = 1990 + RNG.permutation(N_ROWS) // 4
-X = np.column_stack([np.arange(N_ROWS), GROUPS, YEARS]).astype(float)
-y = RNG.normal(size=N_ROWS)
 SHUFFLED = ours.KFold(3, random_state=0)
-
-
-class Spy(RegressorMixin, BaseEstimator):
-    """Notes, at each prediction for other rows, what they share with its train rows."""
-
-    seen = None
-
-    def __init__(self, knob=0):
-        self.knob = knob
-
-    def fit(self, X, y):
-        self.train_ = np.asarray(X)
-        return self
-
-    def predict(self, X):
-        test, train = np.asarray(X), self.train_
-        if not np.array_equal(test, train):
-            shares_group = np.isin(test[:, 1], train[:, 1]).any()
-            Spy.seen.append((shares_group, train[:, 2].max() >= test[:, 2].min()))
-        return np.zeros(len(test))
-
-
-@pytest.fixture
-def seen():
-    Spy.seen = []
-    return Spy.seen
-
-
-def search(kind, **fixed):
-    def fit(model, X, y, *, cv=None, params=None, **given):
-        search = kind(model, [{}], cv=cv, error_score="raise", **fixed)
-        return search.fit(X, y, **given, **(params or {}))
-
-    return fit
-
-
-CALLS = {
-    "cross_validate": cross_validate,
-    "cross_val_score": cross_val_score,
-    "verbose": lambda *data, **options: cross_val_score(*data, verbose=1, **options),
-    "grid": search(ours.GridSearchCV),
-    "verbose grid": search(ours.GridSearchCV, verbose=2),
-    "randomized": search(ours.RandomizedSearchCV, n_iter=1),
-}
-each_call = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 
 
 def patients():
