@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 from sklearn import config_context
+from sklearn.datasets import load_digits
 
-from sklearn_holdout import estimate_bayes_error
+from sklearn_holdout import BayesProblem, estimate_bayes_error, problems
 
 from ..datasets import load_table
 
@@ -50,6 +51,14 @@ def test_a_rugged_boundary_without_noise_is_not_taken_for_noise():
     assert estimate_bayes_error(X, (X * 6).astype(int).sum(axis=1) % 2).value < 0.025
 
 
+def test_moved_labels_in_many_dimensions_are_not_explained_away():
+    X, y = load_digits(return_X_y=True)
+    rng = np.random.RandomState(0)
+    moved = rng.permutation(len(y))[:180]
+    y[moved] = (y[moved] + rng.randint(1, 10, size=180)) % 10
+    assert 0.09 < estimate_bayes_error(X, y).value < 0.13
+
+
 def test_identical_rows_reveal_the_parity_of_many_bits():
     rng = np.random.RandomState(0)
     X = rng.randint(2, size=(2000, 8))
@@ -80,12 +89,79 @@ def test_copied_rows_do_not_make_noise_look_learnable():
     assert bound.method.endswith("copies held out with their originals: 240")
 
 
+def test_copies_with_row_numbers_and_some_changed_labels_are_still_copies():
+    rng = np.random.RandomState(0)
+    X = np.column_stack(
+        [np.tile(rng.normal(size=(200, 5)), (2, 1)), rng.permutation(400)]
+    )
+    y = np.tile(np.arange(200) % 2, 2) ^ (np.arange(400) >= 384)
+    bound = estimate_bayes_error(X, y)
+    assert bound.value > 0.4
+    assert bound.method.endswith("originals: 200")
+
+
+def test_rows_that_only_coincide_are_not_copies():
+    bound = estimate_bayes_error(*problems.led().sample(300, random_state=0))
+    assert "copies" not in bound.method
+
+
+def test_later_rows_cannot_be_recalled_from_their_neighbours_in_time():
+    rng = np.random.RandomState(0)
+    X, y = rng.normal(size=(400, 4)).cumsum(axis=0), rng.randint(2, size=20).repeat(20)
+    days = pd.date_range("2020-01-01", periods=400)
+    assert estimate_bayes_error(X, y).high < 0.2
+    order = rng.permutation(400)
+    bound = estimate_bayes_error(X[order], y[order], times=days[order])
+    assert bound.high == 0.5
+    assert bound.value - bound.low > 0.12
+    assert bound.method.endswith("at later times")
+    assert estimate_bayes_error(pd.DataFrame(X, days).iloc[order], y[order]) == bound
+
+
+def test_times_with_groups_mean_new_groups_and_alone_the_same_ones():
+    rng = np.random.RandomState(0)
+    groups, visits = np.divmod(np.arange(240), 4)
+    X = rng.normal(size=(60, 4))[groups]
+    assert estimate_bayes_error(X, groups % 2, times=visits).value < 0.2
+    X += rng.normal(size=X.shape) / 100
+    assert estimate_bayes_error(X, groups % 2, times=visits, groups=groups).high == 0.5
+
+
+def test_costs_give_the_least_expected_cost():
+    costs = {("bad", "good"): 5, ("good", "good"): -1}
+    problem = BayesProblem(
+        {"good": stats.norm(), "bad": stats.norm(2)}, priors=[0.2, 0.8], costs=costs
+    )
+    bound = estimate_bayes_error(*problem.sample(1500, random_state=0), costs=costs)
+    truth = problem.bayes_error().value
+    assert bound.value == pytest.approx(truth, abs=0.05)
+    assert bound.low < truth < bound.high < truth + 0.12
+
+
+def test_equal_costs_only_rescale_the_error():
+    X, y = shifted_normals(60)
+    plain, costly = (
+        estimate_bayes_error(X, y, costs=c) for c in (None, 5 - 3 * np.eye(2))
+    )
+    ends = np.array([[each.low, each.value, each.high] for each in (plain, costly)])
+    assert ends[1] == pytest.approx(2 + 3 * ends[0])
+
+
+def test_classes_of_two_rows_give_no_warning():
+    y = np.arange(60) // 2
+    X = y[:, None] + np.random.RandomState(0).normal(size=(60, 2)) / 100
+    assert estimate_bayes_error(X, y).value < 0.3
+
+
 def test_groups_keep_a_label_from_being_memorised():
     rng = np.random.RandomState(0)
     groups = np.repeat(np.arange(40), 8)
     X = rng.normal(size=(40, 4))[groups] + rng.normal(size=(320, 4)) / 100
     assert estimate_bayes_error(X, groups % 2).high < 0.05
-    bound = estimate_bayes_error(X, groups % 2, groups=groups.astype(str))
+    names = [
+        f"P{group} " if row % 2 else f"p{group}" for row, group in enumerate(groups)
+    ]
+    bound = estimate_bayes_error(X, groups % 2, groups=names)
     assert bound.high == 0.5
     assert bound.value > 0.3
     assert bound.value - bound.low > 0.1
@@ -169,6 +245,16 @@ def test_real_table_with_mixed_types_beats_the_commonest_class():
         ({"y": np.eye(6)}, "one value per row"),
         ({"groups": [1] * 6}, "at least 2 groups"),
         ({"groups": [1, 2]}, "groups has 2 entries"),
+        ({"times": [1, 2] * 3}, "at least 3 distinct times"),
+        ({"costs": {(0, 2): 1}}, "costs must be keyed"),
+        (
+            {"X": pd.DataFrame(np.eye(6)), "groups": pd.Series(range(6))[::-1]},
+            "groups.loc",
+        ),
+        (
+            {"X": pd.DataFrame(np.eye(6)), "times": pd.Series(range(6))[::-1]},
+            "times.loc",
+        ),
         ({"confidence": 95}, "confidence must lie"),
         ({"random_state": -1}, "random_state must be"),
         ({"X": np.empty((6, 0))}, "at least one column"),

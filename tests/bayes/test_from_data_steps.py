@@ -11,17 +11,18 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from sklearn_holdout._bayes.from_data.ensemble import fit_ensemble
 from sklearn_holdout._bayes.from_data.features import read_features
 from sklearn_holdout._bayes.from_data.gaussians import gaussian_scores
-from sklearn_holdout._bayes.from_data.interval import combine
-from sklearn_holdout._bayes.from_data.neighbours import learn_scales
+from sklearn_holdout._bayes.from_data.interval import estimate_from_probabilities
+from sklearn_holdout._bayes.from_data.learners import linear_scores
+from sklearn_holdout._bayes.from_data.neighbours import Neighbours, learn_scales
 from sklearn_holdout._bayes.from_data.scaling import scale_features
 from sklearn_holdout._bayes.from_data.screening import find_relevant
-from sklearn_holdout._bayes.from_data.splits import find_originals, make_splits
+from sklearn_holdout._bayes.from_data.splits import make_splits
 
 
 def read(X):
@@ -31,7 +32,6 @@ def read(X):
 def assert_same_table(first, second):
     first, second = read(first), read(second)
     assert_array_equal(first.numbers, second.numbers)
-    assert_array_equal(first.levels, second.levels)
     assert_array_equal(first.counts.toarray(), second.counts.toarray())
 
 
@@ -91,30 +91,17 @@ def test_a_held_out_row_is_judged_without_the_other_held_out_rows():
     other.iloc[101:, :35], other.iloc[101:, 35:70] = 1e6, np.nan
     other.iloc[101:, 70] = "z"
     first, second = (
-        fit_ensemble(read(table), y, np.arange(100), 2, 0).log_probabilities[:, 0]
+        fit_ensemble(read(table), y, np.arange(100), 2, 0).log_probabilities[..., 0]
         for table in (X, other)
     )
     assert_allclose(first, second, atol=1e-5)
-
-
-def test_rows_that_chance_repeats_are_not_copies():
-    bits = np.random.RandomState(0).randint(2, size=(1000, 9))
-    originals = find_originals(read(bits), bits.sum(axis=1) % 2)
-    assert_array_equal(originals, np.arange(1000))
-
-
-@pytest.mark.parametrize("n_columns", [1, 6])
-def test_oversampled_rows_are_copies(n_columns):
-    X = np.random.RandomState(0).normal(size=(100, n_columns))
-    rows = np.r_[0:100, 0:10, 0:10]
-    assert_array_equal(find_originals(read(X[rows]), rows < 10), rows)
 
 
 @given(st.integers(0, 1000))
 def test_no_group_or_copy_is_on_both_sides(seed):
     rng = np.random.RandomState(seed)
     y, groups, originals = rng.randint([3, 8, 40], size=(60, 3)).T
-    splits = make_splits(y, groups, originals, rng)
+    splits = make_splits(y, groups, originals, None, rng)
     assert sorted(np.concatenate([test for _, test in splits])) == list(range(60))
     for train, test in splits:
         assert not set(groups[train]) & set(groups[test])
@@ -146,33 +133,75 @@ def test_one_shared_normal_is_linear_discriminant_analysis():
     assert_allclose(softmax(scores, axis=1), expected, atol=0.01)
 
 
+def high_of(probabilities, y, clusters, costs=None):
+    costs = 1 - np.eye(2) if costs is None else costs
+    return estimate_from_probabilities(probabilities, None, y, costs, [clusters], 0.95)[
+        2
+    ]
+
+
 def test_high_is_wilsons_limit_on_rows_or_on_groups_that_fail_together():
     rows = np.arange(5000)
     y = rows % 2
     pooled = np.eye(2)[y ^ (rows < 500)]
     for clusters, size in [(rows, 5000), (rows // 10, 500)]:
-        high = combine(pooled, None, y, [clusters], 0.95)[2]
+        high = high_of(pooled, y, clusters)
         expected = stats.binomtest(size // 10, size).proportion_ci(method="wilson")
         assert high == pytest.approx(expected.high, abs=2e-4)
 
 
 def test_no_errors_in_a_few_groups_is_weak_evidence():
     y = np.arange(1000) % 2
-    assert combine(np.eye(2)[y], None, y, [np.arange(1000) // 100], 0.95)[2] > 0.25
+    assert high_of(np.eye(2)[y], y, np.arange(1000) // 100) > 0.25
 
 
-@pytest.mark.parametrize("serial", [np.arange(120), [f"id{i}" for i in range(120)]])
-def test_a_serial_number_does_not_hide_copies(serial):
-    rows = np.r_[0:100, 0:10, 0:10]
-    X = pd.DataFrame(np.random.RandomState(0).normal(size=(100, 2))[rows])
-    assert_array_equal(find_originals(read(X.assign(id=serial)), rows < 10), rows)
+@pytest.mark.parametrize("dear", [3, 100])
+def test_high_allows_for_dear_mistakes_too_rare_to_be_seen(dear):
+    rng = np.random.RandomState(0)
+    # The rule calls class 0 at the first kind of row, and class 1 at the second.
+    posteriors, costs = (
+        np.array([[0.996, 0.004], [0.3, 0.7]]),
+        np.array([[0, 1], [dear, 0]]),
+    )
+    truth, rows, highs = (0.004 * dear + 0.3) / 2, np.arange(1000), []
+    for _ in range(300):
+        kinds = rng.randint(2, size=1000)
+        y = (rng.uniform(size=1000) < posteriors[kinds, 1]).astype(int)
+        highs.append(high_of(np.eye(2)[kinds], y, rows, costs))
+    assert np.mean(np.greater(highs, truth)) >= 0.96
+    # Garwood's exact upper limit for the typical count of dear mistakes, which is 2.
+    assert np.median(highs) < 0.175 + stats.gamma.ppf(0.975, 3) * dear / 1000
 
 
-@pytest.mark.parametrize("filler", [np.nan, 0.0, 0.123456789])
-def test_a_common_value_in_a_fine_column_makes_no_copies(filler):
-    y = np.arange(200) % 2
-    X = np.where(y, filler, np.random.RandomState(0).normal(size=200))
-    assert_array_equal(find_originals(read(X), y), np.arange(200))
+@pytest.mark.parametrize(("n_dimensions", "is_followed"), [(2, True), (8, False)])
+def test_a_trend_in_distance_is_followed_only_in_few_dimensions(
+    n_dimensions, is_followed
+):
+    rng = np.random.RandomState(0)
+    distances = np.tile(np.arange(1, 9) ** (1 / n_dimensions), (50_000, 1))
+    # The first neighbour differs a little less often than the 0.18 that is predicted.
+    rates = 0.17 + 0.04 * (distances - 1)
+    y = np.arange(50_000) % 2
+    near = Neighbours(distances, y[:, None] ^ (rng.uniform(size=rates.shape) < rates))
+    probabilities = 0.1 + 0.8 * np.eye(2)[y ^ (np.arange(50_000) < 5000)]
+    value, *_ = estimate_from_probabilities(
+        probabilities, near, y, 1 - np.eye(2), [np.arange(50_000)], 0.95
+    )
+    rate = 0.13 if is_followed else 0.17
+    assert value == pytest.approx((1 - np.sqrt(1 - 2 * rate)) / 2, abs=0.003)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_the_linear_model_finds_the_slope_and_the_share_of_random_labels(container):
+    rng = np.random.RandomState(0)
+    X, queries = rng.normal(size=(20_000, 2)), np.array([[-9, 0], [0, 2], [0.25, 0.0]])
+
+    def truth(rows):
+        return 0.1 + 0.8 * expit(6 * rows[:, 0] - 0.5)
+
+    y = (rng.uniform(size=len(X)) < truth(X)).astype(int)
+    scores = linear_scores(container(X), y, container(queries), penalty=0.1)
+    assert_allclose(np.exp(scores[:, 1]), truth(queries), atol=0.03)
 
 
 @pytest.mark.parametrize(

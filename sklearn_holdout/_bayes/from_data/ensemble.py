@@ -1,62 +1,63 @@
-"""One fold: a panel of unlike models learns from some rows and judges the others."""
+"""One split: an ensemble of unlike models learns from train, and predicts test."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from ..._data import FloatArray, IntArray
 from .features import Features
 from .gaussians import gaussian_scores
-from .learners import boosting_scores, forest_scores, kernel_scores, linear_scores
+from .learners import (
+    boosting_scores,
+    forest_scores,
+    kernel_scores,
+    linear_scores,
+    tree_scores,
+)
 from .neighbours import Neighbours, find_neighbours, learn_scales, vote
-from .scaling import scale_features
+from .scaling import additive_basis, scale_features
 from .screening import find_relevant, shortlist
 
-N_MODELS = 14
+N_MODELS = 17
 # No model may rule a class out: the least log-probability that one can give.
 _FLOOR = -12.0
 # For the models that gain least from more rows, or pay most for them.
 _MOST_ROWS = 20_000
-# Rows times classes, as each leaf holds a share for every class.
-_MOST_FOREST_CELLS = 500_000
+# Rows times classes, for the models whose time or memory grows with both.
+_MOST_CELLS = 500_000
 # As shares of the largest learned scale: columns below the first are left out of
 # the distance, and those above the second are relevant whatever the tests said.
 _LEAST_SCALE, _RELEVANT_SCALE = 0.15, 0.7
 
 
 class EnsemblePredictions(NamedTuple):
-    """What the panel says of the held-out rows."""
+    """What the models of one split predict for its test rows."""
 
-    log_probabilities: FloatArray  # (models, rows, classes)
+    log_probabilities: FloatArray  # (N_MODELS, n_classes, n_test_rows)
     neighbours: Neighbours | None  # None if there was nothing to learn from
 
 
 def fit_ensemble(
     features: Features, y: IntArray, units: IntArray, n_classes: int, seed: int
 ) -> EnsemblePredictions:
-    """Train on the first ``len(y)`` rows, which are shuffled, and judge the rest."""
+    """Train on the first ``len(y)`` rows, which are shuffled, and predict the rest."""
     classes, y = np.unique(y, return_inverse=True)
     n_queries = len(features.numbers) - len(y)
-    predictions = np.full((N_MODELS, n_queries, n_classes), _FLOOR, dtype=np.float32)
+    predictions = np.full((N_MODELS, n_classes, n_queries), _FLOOR, dtype=np.float32)
     # Sums depend on the number of threads, and the result must not.
-    with threadpool_limits(1), warnings.catch_warnings():
-        # The pool gives a model the weight that it earns, converged or not.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
+    with threadpool_limits(1):
         X = scale_features(features, y) if len(classes) > 1 else np.empty((0, 0))
         if not X.shape[1]:
-            predictions[:, :, classes] = np.log(np.bincount(y) / len(y))
+            predictions[:, classes] = np.log(np.bincount(y) / len(y))[:, None]
             return EnsemblePredictions(predictions, None)
         views = _make_views(X, y, units, seed)
         near = find_neighbours(views.stretched, y, np.random.RandomState(seed))
         scores = _score(views, y, near, seed)
         for prediction, score in zip(predictions, scores, strict=True):
-            prediction[:, classes] = log_softmax(score, axis=1).clip(_FLOOR)
+            prediction[classes] = log_softmax(score.T, axis=0).clip(_FLOOR)
     return EnsemblePredictions(
         predictions, Neighbours(near.distances, classes[near.labels])
     )
@@ -65,10 +66,10 @@ def fit_ensemble(
 class _Views(NamedTuple):
     """The same rows, seen through fewer and fewer columns."""
 
-    whole: Any
-    short: FloatArray
-    relevant: FloatArray
-    stretched: FloatArray  # in the learned distance
+    whole: Any  # every column, dense or sparse
+    short: FloatArray  # a few dozen columns at most
+    relevant: FloatArray  # those of them that bear on the label
+    stretched: FloatArray  # those in the learned distance, on its scale
 
 
 def _make_views(X: Any, y: IntArray, units: IntArray, seed: int) -> _Views:
@@ -95,7 +96,11 @@ def _score(
         return scores
 
     whole, short, relevant, stretched = views
-    yield fit(linear_scores, whole, len(y))
+    few_rows = min(_MOST_ROWS, _MOST_CELLS // n_classes)
+    additive = additive_basis(short, min(len(y), few_rows))
+    yield fit(linear_scores, whole, len(y), penalty=8.0)
+    yield fit(linear_scores, additive, few_rows, penalty=0.1)
+    yield fit(linear_scores, additive, few_rows, penalty=3.0)
     yield fit(gaussian_scores, short, n_parts=1, shape="shared")
     yield fit(gaussian_scores, relevant, n_parts=1, shape="diagonal")
     yield fit(gaussian_scores, relevant, n_parts=1, shape="full")
@@ -107,6 +112,14 @@ def _score(
     yield fit(kernel_scores, stretched, gamma=0.15, ridge=0.3)
     yield vote(near, n_classes, sharpness=1.0)
     yield vote(near, n_classes, sharpness=0.0)
-    forest_rows = min(_MOST_ROWS, _MOST_FOREST_CELLS // n_classes)
-    yield fit(forest_scores, relevant, forest_rows, seed=seed)
-    yield fit(boosting_scores, short, len(y), seed=seed)
+    trees = [
+        (tree_scores, short, few_rows),
+        (forest_scores, relevant, few_rows),
+        (boosting_scores, short, len(y)),
+    ]
+    for model, X, most in trees:
+        # Trees learn nothing from under two rows a class, and scikit-learn warns of it.
+        can_learn = 2 * len(np.unique(y[:most])) <= min(len(y), most)
+        yield (
+            fit(model, X, most, seed=seed) if can_learn else vote(near, n_classes, 1.0)
+        )

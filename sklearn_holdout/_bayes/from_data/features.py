@@ -19,26 +19,21 @@ _MOST_PLAIN_CATEGORIES = 20
 
 
 class Features(NamedTuple):
-    """The same rows in three blocks, any of which may have no column."""
+    """The same rows in two blocks, either of which may have no column."""
 
     numbers: FloatArray  # (n_rows, n_numbers); may hold NaN and infinities
     counts: sparse.csr_array  # (n_rows, n_counts); finite: categories, words, sparse X
-    levels: IntArray  # (n_rows, n_levels); codes that are equal where counts' rows are
 
     def take(self, rows: IntArray) -> "Features":
-        return Features(self.numbers[rows], self.counts[rows], self.levels[rows])
+        return Features(self.numbers[rows], self.counts[rows])
 
 
 def read_features(X: Any, n_rows: int) -> Features:
     """Read an array, a list, a sparse matrix, a frame or a single column."""
     numbers: list[Any] = [np.empty((n_rows, 0))]
     counts: list[sparse.csr_array] = []
-    levels: list[IntArray] = []
     for block in () if sparse.issparse(X) else _read_blocks(X):
-        if sparse.issparse(block):
-            counts.append(block)
-        else:
-            (numbers if block.dtype.kind == "f" else levels).append(block)
+        (counts if sparse.issparse(block) else numbers).append(block)
     matrix = _read_sparse(X) if sparse.issparse(X) else np.column_stack(numbers)
     if not matrix.shape[1] and not counts:
         raise ValueError("X must have at least one column; got none.")
@@ -47,7 +42,6 @@ def read_features(X: Any, n_rows: int) -> Features:
     return Features(
         np.ascontiguousarray(as_dense(matrix[:, ~is_thin])),
         sparse.hstack([thin, *counts], format="csr"),
-        np.column_stack([_code_rows(thin), *levels]),
     )
 
 
@@ -72,14 +66,8 @@ def _find_thin_columns(matrix: Any) -> BoolArray:
     return is_finite & ((matrix != 0).sum(axis=0) <= _MOST_SPARSE_SHARE * n_rows)
 
 
-def _code_rows(matrix: sparse.csr_array) -> IntArray:
-    """Give equal rows one code, by a random projection."""
-    direction = np.random.RandomState(0).uniform(size=matrix.shape[1])
-    return np.unique(matrix @ direction, return_inverse=True)[1]
-
-
 def _read_blocks(X: Any) -> Iterator[Any]:
-    """Yield floats (numbers), integers (category codes) and sparse counts."""
+    """Yield dense blocks of numbers and sparse blocks of counts."""
     import narwhals as nw
 
     if library_of(X) == "pandas" and X.ndim == 2 and X.columns.has_duplicates:
@@ -172,7 +160,6 @@ def _read_text(values: list[str], known: BoolArray) -> Iterator[Any]:
     position = {text: code for code, text in enumerate(texts)}
     codes = np.full(len(known), -1)
     codes[known] = [position[value] for value in values]
-    yield codes
     yield sparse.eye_array(len(texts) + 1, format="csr")[codes + 1]
     if (quantities := parse_texts(texts)) is not None:
         yield spread(quantities[codes[known]], known)

@@ -7,37 +7,63 @@ from ..._data import FloatArray, IntArray
 from ..._inference import wilson_interval
 from .neighbours import Neighbours
 
-# The first neighbour's distance over the last one's, as in about four dimensions.
-_MOST_REACH = 0.55
+# The first neighbour's distance over the last one's, in about three dimensions and in
+# about six. Up to the first, a trend is followed to distance zero. From the second, no
+# row is near enough to follow it beyond the first neighbour.
+_LOW_DIMENSION, _HIGH_DIMENSION = 0.5, 0.7
 
 
-def combine(
-    pooled: FloatArray,
+def estimate_from_probabilities(
+    probabilities: FloatArray,
     neighbours: Neighbours | None,
     y: IntArray,
+    costs: FloatArray,
     clusterings: list[IntArray],
     confidence: float,
 ) -> tuple[float, float, float]:
-    """Return the value and both ends. Rows depend on each other within a cluster."""
-    is_wrong = (pooled.argmax(axis=1) != y).astype(np.float64)
-    counted = is_wrong.mean()
-    value = (counted + 1 - pooled.max(axis=1).mean()) / 2
-    # No classifier beats the Bayes rule, so only the counted error can bound it.
-    ceiling = max(counted, value)
-    if neighbours is not None:
-        predicted = 1 - (pooled**2).sum(axis=1)
-        trust, measured = _measure_noise(predicted, neighbours, y, clusterings)
-        error = min(counted, value)
-        sharper = _rescale(error, predicted.mean(), measured, pooled.shape[1])
-        value += trust * (sharper - value)
-    value = min(value, 1 - np.bincount(y).max() / len(y))
+    """Return the least expected cost, and both ends of its interval.
 
-    size = min(_effective_size(is_wrong, clusters) for clusters in clusterings)
+    ``probabilities`` is (n_rows, n_classes), and ``costs`` is ``[true][predicted]``.
+    Each clustering gives one code to rows that may depend on each other.
+    """
+    least, span = costs.min(), np.ptp(costs) or 1.0
+    costs = (costs - least) / span
+    risks = probabilities @ costs
+    losses = costs[y, risks.argmin(axis=1)]
+    counted = losses.mean()
+    value = (counted + risks.min(axis=1).mean()) / 2
+    # No classifier beats the Bayes rule, so only the counted loss can bound it.
+    ceiling = max(counted, value)
+    # The neighbours' disagreement fixes an error rate, but not an uneven cost.
+    if neighbours is not None and np.array_equal(costs, 1 - np.eye(len(costs))):
+        predicted = 1 - (probabilities**2).sum(axis=1)
+        trust, measured = _measure_noise(predicted, neighbours, y, clusterings)
+        sharper = _rescale(min(counted, value), predicted.mean(), measured, len(costs))
+        value += trust * (sharper - value)
+    value = min(value, (np.bincount(y, minlength=len(costs)) @ costs).min() / len(y))
+
+    size = min(_effective_size(losses, clusters) for clusters in clusterings)
     n_clusters = min(len(np.unique(clusters)) for clusters in clusterings)
     quantile = stdtrit(max(1, n_clusters - 1), (1 + confidence) / 2)
-    low = wilson_interval(value, size, quantile)[0]
-    high = wilson_interval(ceiling, size, quantile)[1]
-    return value, low, max(value, min(high, 1 - 1 / pooled.shape[1]))
+    # Costs between the extremes vary less than a coin with their mean does.
+    ratio = (len(y) * losses.var() + 1) / (len(y) * counted * (1 - counted) + 1)
+    low = wilson_interval(value, size / ratio, quantile)[0]
+    high = _upper_limit(ceiling, ratio, size, quantile)
+    # Guessing at random, or always the safest class, costs this at most.
+    blind = min(costs.mean(axis=1).max(), costs.max(axis=0).min())
+    ends = least + span * np.array([value, low, max(value, min(high, blind))])
+    return ends[0], ends[1], ends[2]
+
+
+def _upper_limit(mean: float, ratio: float, size: float, quantile: float) -> float:
+    """Return Wilson's upper limit for losses with ``ratio`` times a coin's variance.
+
+    A coin with faces ``a`` and ``1 - a`` has that mean and variance. Its limit allows
+    for dear mistakes that are too rare to have been seen.
+    """
+    a = (1 - np.sqrt(1 - 4 * (1 - ratio) * mean * (1 - mean))) / 2
+    share = np.clip((mean - a) / (1 - 2 * a), 0, 1)
+    return a + (1 - 2 * a) * wilson_interval(share, size, quantile)[1]
 
 
 def _measure_noise(
@@ -49,27 +75,24 @@ def _measure_noise(
     """Compare the noise in the labels with the noise that the pool sees.
 
     Two labels drawn at one point differ with probability ``1 - sum(p**2)``. The pool
-    predicts that rate, and the neighbours' rate at distance zero measures it. Return
-    how far to trust a gap, from 0 to 1, and the measured rate.
+    predicts that rate. A line through the neighbours' rates against their distances
+    measures it. Return how far to trust a gap, from 0 to 1, and the measured rate.
     """
     differs = neighbours.labels != y[:, None]
     distances = neighbours.distances.mean(axis=0)
+    ratio = distances[0] / (distances[-1] or 1.0)
+    nearest = np.interp(ratio, [_LOW_DIMENSION, _HIGH_DIMENSION], [0, distances[0]])
     line = np.column_stack([np.ones_like(distances), distances])
-    at_zero = differs @ np.linalg.pinv(line)[0]
-    # In many dimensions no row is near and the line overshoots. So the nearest row
-    # must be far nearer than the last, or itself differ less often than predicted.
-    is_short = (_MOST_REACH - distances[0] / (distances[-1] or 1.0)) / 0.1
-    is_near = max(is_short, _z_score(predicted - differs[:, 0], clusterings))
-    is_real = _z_score(predicted - at_zero, clusterings) - 2
-    trust = np.clip([is_near, is_real], 0, 1).prod()
-    return float(trust), float(np.clip(at_zero.mean(), 0, predicted.mean()))
+    measured = differs @ (np.array([1, nearest]) @ np.linalg.pinv(line))
+    trust = np.clip(_z_score(predicted - measured, clusterings) - 2, 0, 1)
+    return float(trust), float(np.clip(measured.mean(), 0, predicted.mean()))
 
 
 def _rescale(error: float, predicted: float, measured: float, n_classes: int) -> float:
     """Turn the pool's error into the one that goes with the measured rate.
 
-    Cover and Hart's bound is exact for noise that is the same everywhere. The pool
-    shows how uneven the noise is, but only in so far as what it sees is real.
+    Cover and Hart's (1967) bound is exact for noise that is the same everywhere. The
+    pool shows how uneven the noise is, but only in so far as what it sees is real.
     """
     most = 1 - 1 / n_classes
     rates = np.minimum([predicted, measured], most)
@@ -89,12 +112,12 @@ def _variance_of_sum(values: FloatArray, clusters: IntArray) -> float:
     return float(np.sum(np.bincount(clusters, weights=values - values.mean()) ** 2))
 
 
-def _effective_size(is_wrong: FloatArray, clusters: IntArray) -> float:
-    """Count the independent rows that would pin the error rate down as well."""
-    n_rows = len(is_wrong)
+def _effective_size(losses: FloatArray, clusters: IntArray) -> float:
+    """Count the independent rows that would pin the mean loss down as well."""
+    n_rows = len(losses)
     typical_size = np.sum(np.bincount(clusters) ** 2) / n_rows
     # With no errors to tell by, whole clusters are taken to fail together.
-    inflation = (_variance_of_sum(is_wrong, clusters) + typical_size) / (
-        n_rows * is_wrong.var() + 1
+    inflation = (_variance_of_sum(losses, clusters) + typical_size) / (
+        n_rows * losses.var() + 1
     )
     return n_rows / max(1.0, float(inflation))

@@ -7,27 +7,38 @@ constant per row.
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from sklearn.utils import gen_batches
 
 from ..._data import FloatArray, IntArray
+from .label_noise import fit_noisy_softmax, noisy_softmax
 
 _LANDMARKS = 400
 _BLOCK_ROWS = 4_096
 _FOREST_TREES = 40
 _BOOSTED_TREES = 60
+_TREE_LEAVES = 16
+# A typical p(1 - p): it scales the weights so that the loss is about equally curved.
+_CURVATURE = 0.1
 
 
-def linear_scores(X: Any, y: IntArray, queries: Any) -> FloatArray:
-    """Logistic regression: the one model that sees every column of a wide table."""
-    from sklearn.linear_model import LogisticRegression
+def linear_scores(X: Any, y: IntArray, queries: Any, *, penalty: float) -> FloatArray:
+    """Logistic regression with label noise, for dense or sparse columns."""
+    shape = y.max() + 1, X.shape[1] + 1
+    squares = np.append((X * X).sum(axis=0), len(y))
+    penalties = np.append(np.full(X.shape[1], penalty), 0)
+    scales = (_CURVATURE * squares + penalties) ** -0.5
 
-    if sparse.issparse(X):
-        X, queries = sparse.csr_matrix(X), sparse.csr_matrix(queries)
-    # Light rows strengthen the penalty, whose parameter differs between versions.
-    weights = np.full(len(y), 0.2)
-    model = LogisticRegression(max_iter=60, tol=1e-3).fit(X, y, weights)
-    return _per_class(model.decision_function(queries))
+    def score(weights: FloatArray, rows: Any = X) -> FloatArray:
+        scaled = weights.reshape(shape) * scales
+        return np.add(scaled[:, :-1] @ rows.T, scaled[:, -1:], order="C")
+
+    def transpose(residuals: FloatArray) -> FloatArray:
+        return (np.column_stack([residuals @ X, residuals.sum(1)]) * scales).ravel()
+
+    ridge = np.tile(penalties * scales**2, shape[0])
+    weights, noise = fit_noisy_softmax(score, transpose, y, 0 * ridge, ridge)
+    return np.log(noisy_softmax(score(weights, queries), noise).T + 1e-9)
 
 
 def kernel_scores(
@@ -70,6 +81,21 @@ def forest_scores(
     return np.log(model.fit(X, y).predict_proba(queries) + 0.05 / (y.max() + 1))
 
 
+def tree_scores(
+    X: FloatArray, y: IntArray, queries: FloatArray, *, seed: int
+) -> FloatArray:
+    """One small tree, for labels that follow a few sharp rules."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    model = DecisionTreeClassifier(
+        criterion="entropy",
+        max_leaf_nodes=_TREE_LEAVES,
+        min_samples_leaf=5,
+        random_state=seed,
+    )
+    return np.log(model.fit(X, y).predict_proba(queries) + 0.05 / (y.max() + 1))
+
+
 def boosting_scores(
     X: FloatArray, y: IntArray, queries: FloatArray, *, seed: int
 ) -> FloatArray:
@@ -88,8 +114,5 @@ def boosting_scores(
         early_stopping=False,
         random_state=seed,
     )
-    return _per_class(model.fit(X, y).decision_function(queries))
-
-
-def _per_class(scores: FloatArray) -> FloatArray:
+    scores = model.fit(X, y).decision_function(queries)
     return scores if scores.ndim == 2 else np.column_stack([0 * scores, scores])

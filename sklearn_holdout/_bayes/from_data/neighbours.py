@@ -22,8 +22,8 @@ _TIE_BREAK = 0.01
 class Neighbours(NamedTuple):
     """Each query's nearest training rows, nearest first."""
 
-    distances: FloatArray
-    labels: IntArray
+    distances: FloatArray  # (n_queries, n_neighbours)
+    labels: IntArray  # (n_queries, n_neighbours)
 
 
 def learn_scales(
@@ -35,9 +35,9 @@ def learn_scales(
 ) -> FloatArray:
     """Scale the columns so that a vote weighted by ``exp(-distance**2)`` does best.
 
-    This is neighbourhood components analysis with a diagonal metric. Unlike a test
-    of single columns or pairs, it finds columns that only matter together. Rows of
-    one unit do not vote for each other.
+    This is neighbourhood components analysis (Goldberger et al., 2004) with a diagonal
+    metric. Unlike a test of single columns or pairs, it finds columns that only matter
+    together. Rows of one unit do not vote for each other.
     """
     X = X[:_MOST_REFERENCES].astype(np.float32)
     y, units = y[: len(X)], units[: len(X)]
@@ -47,7 +47,7 @@ def learn_scales(
     for step in range(1, _STEPS + 1):
         queries = rng.randint(len(X), size=_QUERIES_PER_STEP)
         slope = _vote_gradient(X, y, units, queries, np.exp(log_weights))
-        # Adam, with a slight prior_rows towards zero that retires idle columns.
+        # Adam, with a slight penalty that retires idle columns.
         slope -= 1e-3 * np.exp(log_weights / 2).clip(max=1)
         momentum += (slope - momentum) / min(step, 4)
         second_moment += (slope**2 - second_moment) / min(step, 20)

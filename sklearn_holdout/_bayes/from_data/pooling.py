@@ -1,11 +1,11 @@
-"""The panel's predictions become one calibrated probability for each class."""
+"""Stacking: the models' held-out predictions become one probability for each class."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import softmax
 
 from ..._data import FloatArray, IntArray
-from .splits import Split
+from .label_noise import fit_noisy_softmax, noisy_softmax
 
 # Rows times classes: ample for a few weights.
 _MOST_CELLS = 100_000
@@ -15,37 +15,45 @@ _PENALTY = 2.0
 
 
 def pool_predictions(
-    predictions: FloatArray, y: IntArray, splits: list[Split]
+    predictions: Sequence[FloatArray],
+    labels: Sequence[IntArray],
+    rng: np.random.RandomState,
 ) -> FloatArray:
-    """Pool ``[model][row][class]`` log-probabilities, weighted on the other folds."""
-    n_rows = max(_LEAST_ROWS, _MOST_CELLS // predictions.shape[2])
-    pooled = np.empty(predictions.shape[1:])
-    for train, test in splits:
-        rows = train[:n_rows]
-        parameters = _fit_pool(predictions[:, rows].astype(np.float64, "C"), y[rows])
-        pooled[test] = _apply_pool(parameters, predictions[:, test])
-    return pooled
+    """Pool each split's log-probabilities, of shape (n_models, n_classes, n_test_rows).
+
+    This is a logarithmic opinion pool with label noise. Its weights for each split are
+    fitted on the others. The result is (n_rows, n_classes), one split after another.
+    """
+    n_rows = max(_LEAST_ROWS, _MOST_CELLS // predictions[0].shape[1])
+    samples = [rng.permutation(len(y))[: n_rows // (len(labels) - 1)] for y in labels]
+    pooled = []
+    for index, own in enumerate(predictions):
+        others = [other for other in range(len(labels)) if other != index]
+        weights, noise = _fit(
+            np.dstack([predictions[i][..., samples[i]] for i in others]).astype(
+                float, "C"
+            ),
+            np.concatenate([labels[i][samples[i]] for i in others]),
+        )
+        pooled.append(noisy_softmax(_scores(weights, own), noise).T)
+    return np.vstack(pooled)
 
 
-def _apply_pool(parameters: FloatArray, predictions: FloatArray) -> FloatArray:
-    weights, offsets = np.split(parameters, [len(predictions)])
-    return softmax(np.tensordot(weights, predictions, axes=1) + offsets, axis=1)
+def _scores(weights: FloatArray, predictions: FloatArray) -> FloatArray:
+    by_model, offsets = np.split(weights, [len(predictions)])
+    return np.tensordot(by_model, predictions, axes=1) + offsets[:, None]
 
 
-def _fit_pool(predictions: FloatArray, y: IntArray) -> FloatArray:
-    """Return a weight for each model, none negative, and an offset for each class."""
-    n_models, n_rows, n_classes = predictions.shape
-    start = np.r_[np.full(n_models, 1 / n_models), np.zeros(n_classes)]
-    rows = np.arange(n_rows)
-
-    def loss(parameters: FloatArray) -> tuple[float, FloatArray]:
-        errors = _apply_pool(parameters, predictions)
-        value = -np.log(errors[rows, y] + 1e-300).sum()
-        errors[rows, y] -= 1
-        slope = np.r_[np.tensordot(predictions, errors), errors.sum(axis=0)]
-        shift = parameters - start
-        return value + _PENALTY * shift @ shift / 2, slope + _PENALTY * shift
-
-    bounds = [(0, None)] * n_models + [(None, None)] * n_classes
-    options = {"maxiter": 60, "ftol": 1e-6}
-    return minimize(loss, start, jac=True, bounds=bounds, options=options).x
+def _fit(predictions: FloatArray, y: IntArray) -> tuple[FloatArray, float]:
+    """Fit a weight for each model, none negative, and an offset for each class."""
+    sizes = predictions.shape[:2]
+    return fit_noisy_softmax(
+        lambda weights: _scores(weights, predictions),
+        lambda residuals: np.append(
+            np.tensordot(predictions, residuals), residuals.sum(1)
+        ),
+        y,
+        centre=np.repeat([1 / len(predictions), 0], sizes),
+        penalty=_PENALTY,
+        least=np.repeat([0, -np.inf], sizes),
+    )

@@ -18,13 +18,25 @@ _MARGIN = 0.1
 def scale_features(features: Features, y: IntArray) -> Any:
     """Scale all rows by the first ``len(y)``, and drop columns that those cannot use.
 
-    The result is sparse if the table has counts.
+    The result is sparse if there are counts.
     """
     numbers = _scale_numbers(features.numbers, y)
     counts = _scale_counts(features.counts, len(y))
     if not counts.shape[1]:
         return numbers
     return sparse.hstack([sparse.csr_array(numbers), counts], format="csr")
+
+
+def additive_basis(X: FloatArray, n_train: int) -> FloatArray:
+    """Add each column's ranks, so that a linear model can bend along every column.
+
+    The result is turned to its principal axes. That changes no ridge model, but makes
+    the columns uncorrelated, so that one is quick to fit.
+    """
+    varied = [column for column in X.T if len(np.unique(column[:n_train])) > 2]
+    basis = np.column_stack([X, *(12**0.5 * _ranks(x, n_train) for x in varied)])
+    basis -= basis[:n_train].mean(axis=0)
+    return basis @ np.linalg.eigh(basis[:n_train].T @ basis[:n_train])[1]
 
 
 def class_sums(X: Any, y: IntArray) -> FloatArray:
@@ -52,7 +64,7 @@ def _scale_numbers(numbers: FloatArray, y: IntArray) -> FloatArray:
     is_heavy = _kurtosis(X[:n_train], y) > _HEAVY_TAILS
     scaled = (X - X[:n_train].mean(axis=0)) / X[:n_train].std(axis=0)
     for column in np.flatnonzero(is_heavy):
-        scaled[:, column] = _normal_scores(X[:, column], n_train)
+        scaled[:, column] = ndtri(_ranks(X[:, column], n_train))
     return scaled
 
 
@@ -79,7 +91,7 @@ def _kurtosis(X: FloatArray, y: IntArray) -> FloatArray:
     return np.mean((squares / np.maximum(variances, 1e-300)[y]) ** 2, axis=0)
 
 
-def _normal_scores(column: FloatArray, n_train: int) -> FloatArray:
+def _ranks(column: FloatArray, n_train: int) -> FloatArray:
+    """Return the share of training rows below each value, a tie counting as half."""
     values, counts = np.unique(column[:n_train], return_counts=True)
-    scores = ndtri((np.cumsum(counts) - counts / 2) / n_train)
-    return np.interp(column, values, scores)
+    return np.interp(column, values, (np.cumsum(counts) - counts / 2) / n_train)
