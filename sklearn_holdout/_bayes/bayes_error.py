@@ -7,6 +7,7 @@ import numpy as np
 
 from .._data import Seed, as_random_state
 from .decision_rule import DecisionRule
+from .densities.base import UNDERFLOW
 from .densities.normal import Normal
 from .one_column import one_column_error
 from .population import Population
@@ -18,9 +19,8 @@ SUMMED = "exact: sum over all possible rows"
 NORMAL = "exact: normal probabilities"
 _BETWEEN_BOUNDARIES = "exact: distribution functions between boundaries"
 _FIRST_POINTS = 2**15
-_MOST_POINTS = 2**28
-# Points times classes times columns: every density is evaluated at every point.
-_MOST_EVALUATIONS = 2**33
+# Points times the work of all the classes' densities, and of weighing each: 10 to 30 s.
+_MOST_WORK = 2**33
 # Sampling goes on until ``tol`` is this many standard errors.
 _SAFETY = 3.2
 
@@ -56,7 +56,9 @@ def _exact_error(population: Population) -> Approximation | None:
     if (error := one_column_error(population)) is not None:
         return Approximation(error, 0, _BETWEEN_BOUNDARIES)
     if population.atoms is not None:
-        error = (excess_costs.T @ population.atoms.probabilities).min(axis=0).sum()
+        error = (
+            population.excess_risks(population.atoms.probabilities).min(axis=0).sum()
+        )
         return Approximation(oracle_cost + error, 0, SUMMED)
     return None
 
@@ -92,23 +94,34 @@ def _integrate(
     wanted = tol * regrets.max(axis=0).min() / _SAFETY
     stream = SobolStream(population, rng)
     sums = ReplicateSums(len(excess_costs) * excess_costs.max(axis=0).min())
-    n_steps = stream.steps_for(_FIRST_POINTS)
-    shortfalls = {}
+    most = _MOST_WORK // sum(16 + density.work for density in population.densities)
+    if np.isfinite(enough):
+        enough = min(enough, most / 8)
+    n_steps = stream.steps_for(min(_FIRST_POINTS, most / 64))
+    shortfalls, underflowed = {}, 0.0
     while True:
         for block in stream.advance(n_steps):
-            sums.add(stream.by_replicate((excess_costs.T @ block.weights).min(axis=0)))
+            risks = population.excess_risks(block.weights).min(axis=0)
+            sums.add(stream.by_replicate(risks))
+            if not shortfalls:
+                is_tiny = (abs(block.points) < UNDERFLOW) & (block.points != 0)
+                underflowed += risks @ is_tiny.any(axis=1)
+        if underflowed > wanted * sums.n_points:
+            raise ValueError(
+                f"The classes overlap in values below {UNDERFLOW:g}, which floating "
+                "point cannot tell apart. Give such columns as logarithms, as with "
+                "scipy.stats.loggamma for gamma, which has the same Bayes error."
+            )
         mean = sums.mean("conditional risk")
         if mean.standard_error <= wanted or sums.n_points >= enough:
             return mean + Approximation(population.oracle_cost)
         shortfalls[sums.n_points] = shortfall = mean.standard_error / wanted
         if np.isinf(enough):
-            _refuse_if_hopeless(
-                shortfalls, tol, len(excess_costs) * population.n_features
-            )
+            _refuse_if_hopeless(shortfalls, tol, most)
         n_steps = stream.steps_to_divide_error(shortfall)
 
 
-def _refuse_if_hopeless(shortfalls: dict[int, float], tol: float, work: int) -> None:
+def _refuse_if_hopeless(shortfalls: dict[int, float], tol: float, most: int) -> None:
     """Raise if even an optimistic rate of convergence would need too many points.
 
     ``shortfalls`` maps each number of points so far to the standard error reached, as
@@ -118,10 +131,10 @@ def _refuse_if_hopeless(shortfalls: dict[int, float], tol: float, work: int) -> 
     if (doublings := np.log2(last / first)) >= 4:
         seen = np.log2(shortfalls[first] / shortfalls[last]) / doublings
         rate = np.clip(seen + 0.1, 0.6, 1)
-    most = min(_MOST_POINTS, _MOST_EVALUATIONS // work)
-    left = shortfalls[last] * (last / most) ** rate
-    if left > 1:
+    if shortfalls[last] * (last / most) ** rate > 1:
+        # This is reached with a quarter of the points, even at the rate of random ones.
+        enough = 2 * tol * shortfalls[last] * min(1, np.sqrt(last / most))
         raise ValueError(
             f"tol={tol:g} would take over {most:,} points on this problem, "
-            f"which has no exact route. Use tol={10 * tol * left:.0e} or more."
+            f"which has no exact route. Use tol={1.5 * enough:.0e} or more."
         )

@@ -82,6 +82,24 @@ class Population:
         with np.errstate(divide="ignore"):
             return normalise(log_likelihoods + np.log(self.priors)[:, None])
 
+    def excess_risks(self, weights: FloatArray) -> FloatArray:
+        """Return what each prediction adds to ``oracle_cost`` at each point.
+
+        ``weights`` holds each class's density or probability at each point. It and the
+        result are (n_classes, n_points).
+        """
+        if self._mistake_costs is None:
+            return self.excess_costs.T @ weights
+        by_class = self._mistake_costs[:, None] * weights
+        return by_class.sum(axis=0) - by_class
+
+    @cached_property
+    def _mistake_costs(self) -> FloatArray | None:
+        """Each class's one cost for any mistake, where that saves a large product."""
+        worst = self.excess_costs.max(axis=1)
+        is_even = np.array_equal(self.excess_costs, worst[:, None] - np.diag(worst))
+        return worst if is_even and len(worst) > 100 else None
+
     def decide(self, X: FloatArray) -> IntArray:
         """Return the class of least expected cost for each row."""
         posteriors = self.posteriors(self.log_likelihoods(X))

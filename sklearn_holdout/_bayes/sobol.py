@@ -20,15 +20,14 @@ from .population import Population
 N_REPLICATES = 32
 _BITS = 30
 _NUMBERS_PER_BLOCK = 2**19
+# With many columns, smaller blocks would spend their time on calls.
+_LEAST_POINTS_PER_BLOCK = 1024
 # With fewer points than this carrying the sum, their spread cannot be trusted.
 _FEW_POINTS = 100
 
 
 class WeightedPoints(NamedTuple):
-    """Points at which to evaluate an integral over each class's distribution.
-
-    ``excess_costs.T @ weights`` is what each prediction costs at each point.
-    """
+    """Points at which to evaluate an integral over each class's distribution."""
 
     points: FloatArray  # (n_points, n_features)
     weights: FloatArray  # (n_classes, n_points): probabilities or importance weights
@@ -49,10 +48,11 @@ class SobolStream:
         shape = (n_classes, N_REPLICATES, 1, width)
         self._shifts = rng.randint(2**_BITS, size=shape, dtype=np.int32)
         self.points_per_step = n_classes * N_REPLICATES
-        per_step = self.points_per_step * max(population.n_features, n_classes)
-        self._steps_per_block = 2 ** max(0, int(np.log2(_NUMBERS_PER_BLOCK / per_step)))
+        n_points = _NUMBERS_PER_BLOCK / max(population.n_features, n_classes)
+        n_steps = max(n_points, _LEAST_POINTS_PER_BLOCK) / self.points_per_step
+        self._steps_per_block = 2 ** max(0, int(np.log2(n_steps)))
 
-    def steps_for(self, n_points: int) -> int:
+    def steps_for(self, n_points: float) -> int:
         """Return the power of two whose steps come nearest to this many points."""
         return 2 ** max(0, round(np.log2(n_points / self.points_per_step)))
 

@@ -235,7 +235,7 @@ class TrueErrors:
         """Return, for each model that does not fail, its regrets on each block."""
         found: dict[int, list[FloatArray]] = {index: [] for index in predictors}
         for block in blocks:
-            risks = self._population.excess_costs.T @ block.weights
+            risks = self._population.excess_risks(block.weights)
             regrets = risks - risks.min(axis=0)
             # Rounding between tied predictions must not pass for evidence.
             regrets[regrets < 1e-13 * risks] = 0

@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -242,7 +243,54 @@ def test_users_own_discrete_distributions_are_summed(pair):
     assert exact(hidden) == pytest.approx(exact(pair), abs=1e-10)
 
 
-def test_more_classes_and_columns_are_allowed_fewer_points(monkeypatch):
-    monkeypatch.setattr("sklearn_holdout._bayes.bayes_error._MOST_EVALUATIONS", 60_000)
-    with pytest.raises(ValueError, match="over 10,000 points"):
-        three_normals().bayes_error(tol=1e-6)
+@pytest.mark.parametrize(
+    "densities",
+    [
+        [Independent([stats.bernoulli(p)] * 40) for p in (0.4, 0.6)],
+        [normal(mean) for mean in np.random.RandomState(0).normal(size=(30, 3))],
+    ],
+)
+def test_too_much_work_is_refused_with_a_tolerance_that_does(densities, monkeypatch):
+    monkeypatch.setattr("sklearn_holdout._bayes.bayes_error._MOST_WORK", 2**25)
+    problem = BayesProblem(densities)
+    with pytest.raises(ValueError, match="would take over") as refusal:
+        problem.bayes_error()
+    tol = float(re.findall(r"Use tol=(\S+)", str(refusal.value))[0])
+    assert problem.bayes_error(tol=tol).high < 1
+
+
+def test_many_classes_with_unequal_priors_agree_with_a_plain_sum():
+    rng = np.random.RandomState(0)
+    priors, chances = rng.dirichlet(np.ones(120)), rng.uniform(size=120)
+    joint = priors[:, None] * stats.binom.pmf(range(10), 9, chances[:, None])
+    error = exact([stats.binom(9, p) for p in chances], priors=priors)
+    assert error == pytest.approx(1 - joint.max(axis=0).sum(), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        stats.gamma,
+        lambda a: Independent([stats.gamma(a)] * 2),
+        lambda a: Independent([stats.gamma(a, scale=1000), stats.norm()]),
+        lambda a: stats.dirichlet([a, 1]),
+    ],
+)
+def test_an_overlap_that_underflows_is_refused(build):
+    with pytest.raises(ValueError, match=r"below 1e-300.*loggamma"):
+        BayesProblem([build(0.001), build(0.002)]).bayes_error()
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda a: Independent([stats.loggamma(a / 10)] * 2),
+        lambda a: Independent([stats.gamma(a)] * 2),
+        lambda a: stats.dirichlet([a] * 3),
+    ],
+)
+def test_tiny_shapes_have_the_error_of_two_exponential_columns(build):
+    cut = 2 * np.log(2)
+    truth = (stats.gamma.cdf(cut, 2) + stats.gamma.sf(2 * cut, 2)) / 2
+    error = BayesProblem([build(0.01), build(0.02)]).bayes_error()
+    assert error.value == pytest.approx(truth, abs=3e-4)

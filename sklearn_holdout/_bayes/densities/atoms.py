@@ -1,7 +1,7 @@
 """The points of a discrete distribution, listed."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -64,20 +64,19 @@ def _unify(column: FloatArray) -> FloatArray:
     return values[is_new][is_new.cumsum() - 1][positions]
 
 
-def multiply_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
+def multiply_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
     """Return the joint points of independent columns, if they are few enough."""
-    known = [atoms for atoms in lists if atoms is not None]
-    sizes = [len(atoms.probabilities) for atoms in known]
-    n_columns = sum(atoms.points.shape[1] for atoms in known)
-    if len(known) < len(lists) or math.prod(sizes) * n_columns > MOST_LISTED:
-        return None
-    probabilities = np.ones(1)
-    columns = []
-    for index, atoms in enumerate(known):
-        runs = np.repeat(atoms.points.T, math.prod(sizes[index + 1 :]), axis=1)
-        columns.append(np.tile(runs, len(probabilities)))
-        probabilities = np.outer(probabilities, atoms.probabilities).ravel()
-    return Atoms(np.concatenate(columns).T, probabilities)
+    points, joint = np.empty((1, 0)), np.ones(1)
+    for atoms in lists:
+        if atoms is None:
+            return None
+        n_points, n_columns = atoms.points.shape
+        if len(points) * n_points * (points.shape[1] + n_columns) > MOST_LISTED:
+            return None
+        new = np.tile(atoms.points, (len(points), 1))
+        points = np.hstack([points.repeat(n_points, axis=0), new])
+        joint = np.outer(joint, atoms.probabilities).ravel()
+    return Atoms(np.asfortranarray(points), joint)
 
 
 def n_count_vectors(total: int, n_bins: int) -> int:

@@ -11,6 +11,8 @@ from .atoms import Atoms
 
 CONTINUOUS = "continuous"
 DISCRETE = "discrete"
+# Nearer to zero than this, floating-point numbers soon run out.
+UNDERFLOW = 1e-300
 
 
 class MeanCovariance(NamedTuple):
@@ -33,6 +35,11 @@ class Density(ABC):
     may_have_spikes = False
     # Whether users' own code gives the density, which may then not be normalised.
     is_custom = False
+
+    @property
+    def work(self) -> int:
+        """The time to evaluate one row, in steps of arithmetic on one column."""
+        return 8 + len(self.kinds)
 
     @abstractmethod
     def log_density(self, X: FloatArray) -> FloatArray:

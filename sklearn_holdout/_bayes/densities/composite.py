@@ -77,6 +77,10 @@ class _Composite(Density):
             f"{len(self.kinds)} column(s)>"
         )
 
+    @property
+    def work(self) -> int:
+        return sum(member.work for member in self._members)
+
     def rvs(self, size: int = 1, random_state: Seed = None) -> FloatArray:
         """Draw rows, as an array of shape (size, n_features)."""
         return self.draw(check_count(size, "size"), as_random_state(random_state))
@@ -202,7 +206,7 @@ class Independent(_Composite):
         return np.hstack([block.transform(share, rng) for block, share in pairs])
 
     def atoms(self) -> Atoms | None:
-        return multiply_atoms([block.atoms() for block in self._members])
+        return multiply_atoms(block.atoms() for block in self._members)
 
     def moments(self) -> MeanCovariance | None:
         if (blocks := self._member_moments()) is None:
@@ -220,7 +224,7 @@ def _check_size(size: int, name: str) -> None:
 
 
 def _split(array: FloatArray, widths: list[int]) -> list[FloatArray]:
-    return np.split(array, np.cumsum(widths)[:-1], axis=1)
+    return np.split(np.asfortranarray(array), np.cumsum(widths)[:-1], axis=1)
 
 
 def _from_gaussian_mixture(model: Any, name: str) -> Mixture:

@@ -57,10 +57,14 @@ class Lattice(ScipyDensity):
                 self._shift = given.pop("loc")
                 distribution = family(**given)
         super().__init__(distribution)
+        self._is_short = np.ptp(distribution.support()) < 64
         if self.is_users_family and (atoms := self.atoms()) is not None:
-            check_total(np.exp(self.log_density(atoms.points)).sum(), name)
+            whole = np.round(atoms.points[:, 0] - self._shift)
+            check_total(distribution.pmf(whole).sum(), name)
 
     def log_density(self, X: FloatArray) -> FloatArray:
+        if self._is_short and self._table is not None:
+            return self._table.log_density(X)
         whole = np.round(X[:, 0] - self._shift)
         with np.errstate(divide="ignore"):
             values = self._source.logpmf(whole)
@@ -81,7 +85,7 @@ class Lattice(ScipyDensity):
     @cached_property
     def _table(self) -> Categorical | None:
         low, high = self._source.support()
-        if high - low < 64:
+        if self._is_short:
             values = low + np.arange(round(high - low) + 1.0)
             return Categorical(values + self._shift, self._source.pmf(values))
         # The mean is at hand where the median may take a long search.

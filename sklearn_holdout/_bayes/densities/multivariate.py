@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.special import betaln, gammaln
+from scipy.special import betaln, gammaln, softmax
 
 from ..._data import FloatArray, brief
 from .atoms import MOST_LISTED, Atoms, count_vectors, n_count_vectors
@@ -45,14 +45,27 @@ class _DirichletCounts(_Counts):
 
 
 class _Dirichlet(GenericDensity):
+    """With small parameters, Sobol points suit it, and shares round to zero."""
+
     def __init__(self, source: Any, name: str) -> None:
         super().__init__(source, name)
         self.kinds = ("a share of a whole",) * len(self.kinds)
+        self.n_uniforms = len(self.kinds)
+
+    def _rvs(self, n_rows: int, rng: np.random.RandomState) -> Any:
+        return self.transform(rng.uniform(size=(n_rows, len(self._source.alpha))), rng)
+
+    def transform(self, uniforms: FloatArray, rng: np.random.RandomState) -> FloatArray:
+        # A Gamma(a) variable is a Gamma(a + 1) one times a uniform to the power 1 / a.
+        alpha = self._source.alpha
+        gammas = rng.standard_gamma(alpha + 1, uniforms.shape)
+        return softmax(np.log(uniforms) / alpha + np.log(gammas), axis=1)
 
     def _log(self, rows: FloatArray) -> Any:
+        alpha = self._source.alpha
         possible = (rows >= 0).all(axis=1) & (abs(rows.sum(axis=1) - 1) < 1e-6)
-        shares = np.where(possible[:, None], rows, 1).clip(np.finfo(float).tiny)
-        values = self._source.logpdf(shares.T / shares.sum(axis=1))
+        values = np.log(rows.clip(np.spacing(0))) @ (alpha - 1)
+        values += gammaln(alpha.sum()) - gammaln(alpha).sum()
         return np.where(possible, values, -np.inf)
 
     def moments(self) -> MeanCovariance:

@@ -7,7 +7,7 @@ from scipy import integrate, stats
 
 from ..._data import FloatArray, brief
 from .atoms import NEGLIGIBLE
-from .base import CONTINUOUS, Density
+from .base import CONTINUOUS, UNDERFLOW, Density
 from .checks import check_cdf, check_total
 from .discrete import Categorical, Lattice
 from .normal import Normal
@@ -83,7 +83,7 @@ class _Continuous(ScipyDensity):
 
     def _log_mean_density(self, poles: FloatArray) -> FloatArray:
         """Many rows can round to a pole, and their number tells the classes apart."""
-        step = np.maximum(np.spacing(abs(poles)), 1e-300)
+        step = np.maximum(np.spacing(abs(poles)), UNDERFLOW)
         probabilities = np.maximum(
             self.cdf(poles + step) - self.cdf(poles - step),
             self.sf(poles - step) - self.sf(poles + step),
