@@ -12,6 +12,7 @@ from .._data import (
     brief,
     check_choice,
     check_flag,
+    check_indices,
     check_share,
     check_weights,
     count_rows,
@@ -19,9 +20,13 @@ from .._data import (
 from .._data.limits import check_fittable
 from .._data.target import read_target
 from .._metrics import asks_for_labels, read_scoring
+from .design import is_prefit
 from .estimators import are_classifiers, check_states
 from .fitting import Setting
-from .resampling import is_prefit, resample
+from .resampling import resample
+
+# The entries of params that go to the splitter, and not to fit.
+_SPLIT_PARAMS = ("strata", "label_end")
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,10 @@ def prepare(
     """Check everything that can be checked before a fit, and draw the folds."""
     if not (n_rows := count_rows(X)):
         raise ValueError("X must have rows to evaluate on; got none.")
+    fit_params = dict(options.params or {})
+    split_params = {k: fit_params.pop(k) for k in _SPLIT_PARAMS if k in fit_params}
+    per_row = {k: getattr(options, k) for k in ("groups", "times", "sample_weight")}
+    check_indices({"X": X, "y": y, **per_row, **split_params}, check_all=True)
     (X,) = indexable(X)
     prefit = is_prefit(options.cv)
     classifier = are_classifiers(estimators, X, y, asks_for_labels(options.scoring))
@@ -93,9 +102,6 @@ def prepare(
     if not prefit:
         check_fittable(n_rows, target.n_classes)
     weights = check_weights(options.sample_weight, n_rows)
-    fit_params, split_params = dict(options.params or {}), {}
-    if "strata" in fit_params:
-        split_params["strata"] = fit_params.pop("strata")
     resampling = resample(
         options.cv,
         X,

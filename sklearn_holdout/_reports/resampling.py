@@ -12,7 +12,14 @@ from .._inference import Design
 from .._splitters.splits import Splits
 from .._splitters.traits import traits_of
 from .claim import Claim
-from .design import claim_of, describe_design, draw_design, is_prefit
+from .design import (
+    ClassShift,
+    claim_of,
+    describe_design,
+    describe_untrained_classes,
+    draw_design,
+    is_prefit,
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,10 @@ class Resampling:
         What the intervals of a model that is fitted on these splits are true of.
     notes : tuple of str
         Clauses about the data and the splits, for the report to show.
+    class_shift : ClassShift or None
+        Set if the splits leave out one row or group at a time, and so shift classes.
+    untrained_classes : str or None
+        A clause that names the classes that some train set lacks.
     """
 
     folds: Splits
@@ -43,6 +54,8 @@ class Resampling:
     times: Labels | None
     claim: Claim
     notes: tuple[str, ...]
+    class_shift: ClassShift | None
+    untrained_classes: str | None
 
 
 def resample(
@@ -87,9 +100,23 @@ def resample(
         times=None if times is None else times.codes,
         is_rebalanced=traits_of(cv).is_rebalanced,
     )
-    notes = tuple(each.message for each in drawn.findings if each.effect == "note")
-    description, claim = describe_design(drawn, design), claim_of(drawn)
-    return Resampling(splits, design, description, groups, times, claim, notes)
+    notes = [each.message for each in drawn.findings if each.effect == "note"]
+    class_shift = untrained = None
+    if classes is not None and not is_prefit(cv):
+        class_shift = ClassShift.of(splits, classes, groups)
+        if untrained := describe_untrained_classes(splits, classes):
+            notes.append(untrained)
+    return Resampling(
+        splits,
+        design,
+        describe_design(drawn, design),
+        groups,
+        times,
+        claim_of(drawn),
+        tuple(notes),
+        class_shift,
+        untrained,
+    )
 
 
 def _with_rows_to_test(splits: Splits) -> Splits:

@@ -21,6 +21,10 @@ from .dependence import Dependence, read_dependence
 from .findings import Finding, inspect_splits
 
 _FOLDS = _REPEATS = 5
+_TAKEN_BY = {
+    "strata": "pass a stratified splitter as cv",
+    "label_end": "pass times and let the folds go forward",
+}
 
 
 @dataclass(frozen=True)
@@ -150,7 +154,13 @@ def _draw_own(
 def _draw(
     splitter: Any, X: Any, y: Any, groups: Any, times: Any, others: Mapping[str, Any]
 ) -> Splits:
-    keywords = split_keywords(splitter, groups, times) | dict(others)
+    keywords = split_keywords(splitter, groups, times, **others)
+    for name in others.keys() - keywords.keys():
+        if others[name] is not None:
+            raise ValueError(
+                f"params holds {name}, which {type(splitter).__name__} does not take. "
+                f"Leave it out, or {_TAKEN_BY[name]}."
+            )
     if not traits_of(splitter).is_plain_leave_one_out:
         check_splits(count_splits(splitter, X, y, keywords), count_rows(X), "draw")
     return draw_splits(splitter, X, y, **keywords)

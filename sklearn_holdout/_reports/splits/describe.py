@@ -64,7 +64,8 @@ def describe_splits(
     """
     if not (n_rows := count_rows(X)):
         raise ValueError("X must have rows to split; got none.")
-    check_indices({"X": X, "y": y}, check_all=True)
+    per_row = {"groups": groups, "times": times}
+    check_indices({"X": X, "y": y, **per_row}, check_all=True)
     strata = None if y is None else encode_strata(y, "y", n_rows)
     classes = strata if isinstance(strata, Labels) else None
     drawn = draw_design(
@@ -74,7 +75,7 @@ def describe_splits(
         targets=_as_numbers(strata),
         classes=classes,
         stratify=classes is not None,
-        per_row={"groups": groups, "times": times},
+        per_row=per_row,
     )
     check_splits(drawn.splits.n_splits, n_rows, "audit")
     splitter = drawn.splitter
