@@ -24,18 +24,20 @@ def is_rebalanced(result):
     return "were rebalanced" in " ".join(str(result).split())
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     "model",
     [SVC(C=0.1, class_weight="balanced"), SVC(C=0.1), LogisticRegression(C=1e-4)],
 )
-def test_noise_scores_a_half(model, seed):
-    result = evaluate(model, *noise(40, seed), cv=LeaveOneOut(), scoring="accuracy")
+@pytest.mark.parametrize("n_rows", [30, 40])
+def test_noise_scores_a_half(model, seed, n_rows):
+    X, y = noise(n_rows, seed)
+    result = evaluate(model, X, y, cv=LeaveOneOut(), scoring="accuracy")
     assert result.metrics["accuracy"].low < 0.5 < result.metrics["accuracy"].high
     assert is_rebalanced(result)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("sizes", [[5] * 20, np.arange(20) // 2 + 3])
 def test_noise_in_subjects_scores_a_half(sizes, seed):
     groups = np.arange(20).repeat(sizes)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._data import BoolArray, FloatArray, IntArray, Labels, Seed
+from ..._data import FloatArray, IntArray, Labels, Seed
 from ..._data.limits import check_splits
 from ..._splitters import LeaveOneGroupOut, LeaveOneOut
 from ..._splitters.splits import Splits, draw_splits
@@ -17,7 +17,7 @@ from ..._splitters.splits import Splits, draw_splits
 _PROBE_SHARE = 0.2
 _MOST_ROUNDS = 8
 # A model is cleared only once this many rows or groups have been predicted.
-_LEAST_PROBED = 24
+_LEAST_PROBED = 16
 # A class takes part with one unit to predict, one to leave out and one to train on.
 _LEAST_UNITS = 3
 _LEAST_T = 2.0
@@ -148,24 +148,18 @@ class ClassShift:
         n_units = np.bincount(self.class_of_unit + 1)[self.class_of_unit + 1]
         is_probe = (turns < np.ceil(_PROBE_SHARE * n_units)) & (n_units >= _LEAST_UNITS)
         is_last = turns == n_units - 1
-        in_test = is_probe[self.unit_of_row]
-        in_train = self._in_proportion(~in_test, is_last[self.unit_of_row], rng)
+        codes, in_test = self.classes.codes, is_probe[self.unit_of_row]
+        is_spare = ~in_test & ~is_last[self.unit_of_row]
+        # Other rows of its class stand in for each probe row. The class counts are
+        # then exactly those of the real splits, which a solver's rounding can turn on.
+        train = np.arange(len(codes))
+        for code in np.unique(codes[in_test]):
+            is_class = codes == code
+            if len(spare := rng.permutation(np.flatnonzero(is_spare & is_class))):
+                train[in_test & is_class] = np.resize(spare, np.sum(in_test & is_class))
         for code in self.probed:
             is_left_out = (is_last & (self.class_of_unit == code))[self.unit_of_row]
-            yield np.flatnonzero(in_train & ~is_left_out), np.flatnonzero(in_test)
-
-    def _in_proportion(
-        self, is_kept: BoolArray, is_spared: BoolArray, rng: np.random.RandomState
-    ) -> BoolArray:
-        """Drop more rows, until the classes have the shares that they have in all."""
-        codes = self.classes.codes
-        counts = np.bincount(codes)
-        kept = np.bincount(codes[is_kept], minlength=len(counts))
-        share = max(0.5, (kept / np.maximum(counts, 1))[self.probed].min())
-        surplus = kept - np.ceil(share * counts - 1e-9)
-        rows = np.flatnonzero(is_kept & ~is_spared)
-        is_kept[rows] = _shuffled_ranks(codes[rows], rng) >= surplus[codes[rows]]
-        return is_kept
+            yield train[~(in_test | is_left_out)[train]], np.flatnonzero(in_test)
 
 
 def _commonest_beyond_share(unit_of_row: IntArray, classes: Labels) -> IntArray:
