@@ -1,7 +1,7 @@
 """Predictions become numbers: a metric's value, and what its interval needs."""
 
-from .baseline import baseline_output as baseline_output
 from .catalogue import natural_name as natural_name
+from .forecasts import naive_forecasts as naive_forecasts
 from .metric import LABELS as LABELS
 from .metric import PROBABILITIES as PROBABILITIES
 from .metric import SCORES as SCORES
@@ -14,4 +14,5 @@ from .scoring import POOLED_RANKS as POOLED_RANKS
 from .scoring import Scoring as Scoring
 from .scoring import asks_for_labels as asks_for_labels
 from .scoring import named_scorer as named_scorer
+from .scoring import note_lone_classes as note_lone_classes
 from .scoring import read_scoring as read_scoring

@@ -1,80 +1,83 @@
-"""The best constant prediction, which a model must beat to be of use."""
+"""The constant predictions that a model must beat to be of use."""
 
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 
+from .._data import FloatArray, IntArray
 from .._data.target import Target
 from .._inference import Design
-from .._inference.measurement import defined_mean
 from .influence import SmoothMetric
 from .metric import LABELS, Metric
 from .outputs import Outputs
-from .scorer import Scorer
+from .row_mean import MEAN
 
 # Beyond this, only the most frequent classes are tried, unless there are costs.
 _MOST_CLASSES_TRIED = 100
+# The same for a metric that takes a pass over all rows for each.
+_MOST_CLASSES_RESAMPLED = 10
 
 
-def baseline_output(
-    scorer: Scorer, target: Target, design: Design
-) -> np.ndarray | None:
-    """Return the best constant for the held-out rows, as a model's output would be.
+def constant_outputs(
+    metric: Metric, target: Target, design: Design
+) -> Iterator[np.ndarray]:
+    """Yield held-out outputs among which the best constant's are.
 
-    There is none for a scorer that needs a model, or that no constant suits.
+    Forward in time, each split has its own constant, which its past gives.
     """
-    if (metric := scorer.metric) is None:
-        return None
-    best, found = -np.inf, None
-    for constant in _constants(scorer, metric, target, design):
-        output = np.repeat([constant], len(design.rows), axis=0)
-        if metric.is_ranking:
-            return output
-        # A constant may lie outside the metric's domain, as 0 does for a deviance.
-        with suppress(ValueError):
-            outputs = scorer.outputs(output, target, design)
-            repeats = replace(
-                outputs, segments=design.repeats, n_segments=design.n_repeats
-            )
-            value = _sign(metric) * defined_mean(metric.by_segment(repeats))
-            if value > best:
-                best, found = value, output
-    return found
-
-
-def _constants(
-    scorer: Scorer, metric: Metric, target: Target, design: Design
-) -> list[np.ndarray]:
-    """List the constants among which the best one is."""
+    if design.forecasts is not None:
+        for summaries in design.forecasts:
+            for by_split in _forecasts(metric, target, summaries):
+                yield by_split[design.splits]
+        return
     truth = target.truth[design.rows]
     weights = np.ones(len(truth)) if design.weights is None else design.weights
     if target.classes is None:
-        return [metric.best_constant(truth[weights > 0], weights[weights > 0])]
-    totals = np.bincount(truth, weights, target.n_classes)
+        constants = [metric.best_constant(truth[weights > 0], weights[weights > 0])]
+    else:
+        shares = np.bincount(truth, weights, target.n_classes)[None] / weights.sum()
+        constants = [each[0] for each in _for_classes(metric, target, shares)]
+    for constant in constants:
+        yield np.repeat([constant], len(truth), axis=0)
+
+
+def _forecasts(
+    metric: Metric, target: Target, summaries: FloatArray
+) -> list[np.ndarray]:
+    """List the ways to turn one rule's summary of each split's past into outputs."""
+    if target.classes is not None:
+        return _for_classes(metric, target, summaries)
+    if target.kind == "multilabel" and metric.methods == LABELS:
+        likeliest = summaries == summaries.max(axis=1, keepdims=True)
+        label_sets = summaries > 0.5, likeliest, summaries > 0
+        return [each.astype(np.intp) for each in label_sets]
+    return [summaries.reshape(-1, *target.truth.shape[1:])]
+
+
+def _for_classes(
+    metric: Metric, target: Target, shares: FloatArray
+) -> list[np.ndarray]:
+    """List the outputs that may be best for each row of ``shares`` of the classes."""
     if metric.methods != LABELS:
-        return [totals / totals.sum()]
-    tried = np.argsort(-totals, kind="stable")
+        return [shares]
+    by_frequency = np.argsort(-shares, axis=1, kind="stable").T
     if target.costs is None:
-        tried = tried[:_MOST_CLASSES_TRIED]
-    if scorer.row_scores or metric.is_of_numbers:
-        return list(tried)
+        by_frequency = by_frequency[:_MOST_CLASSES_TRIED]
     if not isinstance(metric, SmoothMetric):
-        return list(tried[:2])
-    # One weighted row stands for each class, and a segment for each constant.
-    size = target.n_classes
-    table = Outputs(
-        np.tile(np.arange(size), len(tried)),
-        tried.repeat(size),
-        np.arange(len(tried)).repeat(size),
-        len(tried),
-        np.tile(totals, len(tried)),
-        target.classes,
-        target.positive,
-        target.costs,
+        return list(by_frequency[:_MOST_CLASSES_RESAMPLED])
+    if metric is MEAN or metric.is_of_numbers:
+        return list(by_frequency)
+    values = np.array([_value(metric, target, shares, each) for each in by_frequency])
+    best = np.nan_to_num(metric.sign * values, nan=-np.inf).argmax(axis=0)
+    return [by_frequency[best, np.arange(len(shares))]]
+
+
+def _value(
+    metric: Metric, target: Target, shares: FloatArray, labels: IntArray
+) -> FloatArray:
+    """Score each label on its row of ``shares``, a weighted row for each class."""
+    segments, truth = np.indices(shares.shape).reshape(2, -1)
+    task = target.classes, target.positive, target.costs
+    return metric.by_segment(
+        Outputs(truth, labels[segments], segments, len(shares), shares.ravel(), *task)
     )
-    return [tried[(_sign(metric) * metric.by_segment(table)).argmax()]]
-
-
-def _sign(metric: Metric) -> int:
-    return 1 if metric.greater_is_better else -1

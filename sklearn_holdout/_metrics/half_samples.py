@@ -6,12 +6,13 @@ for a median, where the jackknife fails (Shao and Wu, 1989).
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._data import FloatArray, IntArray
+from .._data import BoolArray, FloatArray, IntArray
 from .._inference import Design, Measurement
 from .._inference.measurement import defined_mean
 from .._inference.scales import Scale
@@ -37,6 +38,11 @@ class ResampledMetric(Metric):
     function: Callable[[Outputs], float]
     scale: Scale | None
 
+    @property
+    def pools_segments(self) -> bool:
+        """Whether a repeat's value is of all its rows, or the mean of its segments'."""
+        return not self.is_ranking
+
     def by_segment(self, outputs: Outputs) -> FloatArray:
         pairs = zip(outputs.each_segment(), outputs.total() > 0, strict=True)
         return np.array(
@@ -54,16 +60,19 @@ class ResampledMetric(Metric):
         if design.n_splits == design.n_repeats:
             fold_scores = by_repeat
         elif not design.has_one_row_tests:
-            fold_scores = self.by_segment(outputs)
+            fold_scores = self.fold_scores(outputs)
         # Every model gets the same halves, so that their differences are paired.
         rng = np.random.RandomState(0)
 
         def deviations(units: IntArray) -> FloatArray:
-            gaps = np.empty(_N_HALVES)
+            gaps = np.full(_N_HALVES, np.nan)
             for draw in range(_N_HALVES):
                 rows = repeats[repeat := draw % len(repeats)]
-                half = rows[_draw_half(units[rows], rng)]
-                gaps[draw] = self._value(outputs.take(half)) - by_repeat[repeat]
+                half = self.half_sample(
+                    outputs.take(rows), _draw_half(units[rows], rng)
+                )
+                with suppress(ValueError):
+                    gaps[draw] = self._value(half) - by_repeat[repeat]
             is_defined = np.isfinite(gaps)
             factor = math.sqrt(min(1.0, design.coverage) / max(1, is_defined.sum()))
             return np.where(is_defined, gaps * factor, 0.0)
@@ -73,7 +82,7 @@ class ResampledMetric(Metric):
             design,
             fold_scores,
             tuple(map(deviations, units)) if self.scale else (),
-            self._effective_share(outputs) * design.n_distinct_rows,
+            self.effective_share(outputs) * design.n_distinct_rows,
             min((each.n_distinct for each in design.clusterings), default=math.inf),
             _N_HALVES,
         )
@@ -82,23 +91,26 @@ class ResampledMetric(Metric):
             value, fold_scores, uncertainty, self.scale, is_approximate=True
         )
 
+    def fold_scores(self, outputs: Outputs) -> FloatArray:
+        """Return ``by_segment``, with NaN where the function refuses a fold's rows."""
+        scores = np.full(outputs.n_segments, np.nan)
+        for segment, rows in enumerate(outputs.each_segment()):
+            with suppress(ValueError):
+                (scores[segment],) = self.by_segment(rows.pooled())
+        return scores
+
+    def half_sample(self, outputs: Outputs, is_kept: BoolArray) -> Outputs:
+        return outputs.take(is_kept)
+
     def _value(self, outputs: Outputs) -> float:
         """Return the value on rows of one repeat."""
-        parts = outputs if self.is_ranking else outputs.pooled()
+        parts = outputs.pooled() if self.pools_segments else outputs
         return defined_mean(self.by_segment(parts))
 
-    def _effective_share(self, outputs: Outputs) -> float:
+    def effective_share(self, outputs: Outputs) -> float:
         """Return the share of the rows that, at equal weights, would say as much."""
-        n_rows = len(outputs.truth)
         squares = outputs.squared_weights().total().sum()
-        share = outputs.total().sum() ** 2 / squares / n_rows
-        if outputs.n_classes and self.is_ranking:
-            shares = np.bincount(outputs.truth, minlength=outputs.n_classes) / n_rows
-            if outputs.n_classes == 2 and self.name == "average_precision":
-                shares = shares[[outputs.positive]]
-            shares = shares[shares > 0]
-            share *= len(shares) ** 2 / np.sum(1 / shares) if len(shares) else 0.0
-        return share
+        return outputs.total().sum() ** 2 / squares / len(outputs.truth)
 
 
 def _draw_half(units: IntArray, rng: np.random.RandomState) -> np.ndarray:

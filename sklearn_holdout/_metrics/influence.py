@@ -14,7 +14,7 @@ import numpy as np
 from .._data import FloatArray
 from .._inference import Design, Measurement
 from .._inference.measurement import defined_mean
-from .._inference.scales import Scale, scale_of_mean
+from .._inference.scales import Areas, Scale, scale_of_mean
 from .._inference.uncertainty import Uncertainty
 from .metric import MULTILABEL, MULTIOUTPUT, Metric
 from .outputs import Outputs, ratio
@@ -99,29 +99,54 @@ class ColumnMean(SmoothMetric):
 
 
 def _columns(outputs: Outputs) -> Iterator[Outputs]:
-    for truth, output in zip(outputs.truth.T, outputs.output.T, strict=True):
-        yield replace(outputs, truth=truth, output=output, classes=np.arange(2))
+    for column in range(outputs.truth.shape[1]):
+        yield replace(
+            outputs,
+            truth=outputs.truth[:, column],
+            output=outputs.output[:, column],
+            forecast=None if outputs.forecast is None else outputs.forecast[:, column],
+            classes=np.arange(2),
+        )
 
 
-def average(parts: Iterable[Linearised], design: Design) -> Linearised:
-    """Return the mean of several metrics, leaving out those that are undefined."""
+def average(
+    parts: Iterable[Linearised],
+    design: Design,
+    weights: tuple[FloatArray, FloatArray] | None = None,
+) -> Linearised:
+    """Return the mean of several metrics, leaving out those that are undefined.
+
+    ``weights`` are the parts' in each segment and in each repeat. They broadcast to
+    (n_parts, n_segments) and (n_parts, n_repeats), and count as fixed.
+    """
+    in_segment, in_repeat = weights or (1.0, 1.0)
     influence, leverage = np.zeros((2, len(design.rows)))
-    by_segment, by_repeat, scales = [], [], []
-    for part in parts:
-        influence += np.nan_to_num(part.influence)
-        leverage += part.leverage
+    by_segment, by_repeat, scales = [], [], list[Scale]()
+    for index, part in enumerate(parts):
+        weight = weights[1][index] if weights else np.ones(1)
+        influence += np.nan_to_num(part.influence) * design.for_each_row(weight)
+        leverage += part.leverage * design.for_each_row(weight)
         by_segment.append(part.by_segment)
         by_repeat.append(part.by_repeat)
-        scales += [part.scale] if part.scale else []
-    share = design.for_each_row(ratio(1, np.isfinite(by_repeat).sum(axis=0)))
+        if isinstance(part.scale, Areas):
+            scales.append(replace(part.scale, weights=weight.mean(keepdims=True)))
+        elif part.scale:
+            scales.append(part.scale)
+    share = design.for_each_row(
+        ratio(1, (np.isfinite(by_repeat) * in_repeat).sum(axis=0))
+    )
     return Linearised(
-        mean_of_defined(by_segment),
-        mean_of_defined(by_repeat),
+        mean_of_defined(by_segment, in_segment),
+        mean_of_defined(by_repeat, in_repeat),
         influence * share,
         leverage * share,
         scale_of_mean(scales) if scales else None,
     )
 
 
-def mean_of_defined(values: list[FloatArray]) -> FloatArray:
-    return ratio(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0), np.nan)
+def mean_of_defined(
+    values: list[FloatArray], weights: FloatArray | float = 1.0
+) -> FloatArray:
+    """Average over the first axis, leaving out NaN."""
+    total = (np.isfinite(values) * weights).sum(axis=0)
+    return ratio(np.nansum(np.multiply(values, weights), axis=0), total, np.nan)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,12 @@ def weighted_mean(truth: np.ndarray, weights: FloatArray) -> np.ndarray:
     return weights @ truth / weights.sum()
 
 
+def weighted_median(truth: FloatArray, weights: FloatArray) -> np.ndarray:
+    if not np.ptp(weights):
+        return np.median(truth, axis=0)  # Needs no sort.
+    return np.quantile(truth, 0.5, axis=0, weights=weights, method="inverted_cdf")
+
+
 @dataclass(frozen=True)
 class Metric(ABC):
     """A named metric in its natural sign, so that a loss is positive.
@@ -50,6 +56,10 @@ class Metric(ABC):
         a split, since different fits' scores are not on one scale.
     is_row_mean : bool
         Whether its mean over single rows is its value on them all.
+    is_skill : bool
+        Whether it is the share of a baseline's loss that a model saves, as R² is.
+    averages_classes : bool
+        Whether each class weighs the same in it, however few its rows.
     takes_weights : bool
         Whether it is defined for rows of unequal weight.
     """
@@ -62,7 +72,13 @@ class Metric(ABC):
     best_constant: Callable[[np.ndarray, FloatArray], np.ndarray] = weighted_mean
     is_ranking: bool = False
     is_row_mean: bool = False
+    is_skill: bool = False
+    averages_classes: bool = False
     takes_weights: bool = True
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.greater_is_better else -1
 
     @property
     def is_of_numbers(self) -> bool:
@@ -75,6 +91,14 @@ class Metric(ABC):
             # Classes that are numbers may be ordered, as ratings are.
             return target.classes.dtype.kind in "biuf"
         return target.kind in self.targets
+
+    def adapt(self, outputs: Outputs) -> Outputs:
+        """Turn positions in the classes into their numbers, for a metric of numbers."""
+        if outputs.classes is None or not self.is_of_numbers:
+            return outputs
+        numbers = outputs.classes.astype(np.float64)
+        truth, output = numbers[outputs.truth], numbers[outputs.output]
+        return replace(outputs, truth=truth, output=output, classes=None)
 
     @abstractmethod
     def by_segment(self, outputs: Outputs) -> FloatArray:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from .._data import FloatArray, IntArray
+from .._inference import Design
 
 # Segments longer than this are quicker to sum and to sort as slices.
 _LONG_SEGMENT = 1000
@@ -35,6 +36,8 @@ class Outputs:
         The position of the positive one of two classes.
     costs : ndarray of shape (n_classes, n_classes) or None
         The cost of each true and predicted class.
+    forecast : ndarray like ``output``, or None
+        Forward in time, the baseline's outputs, for a metric that is relative to them.
     """
 
     truth: np.ndarray
@@ -45,6 +48,7 @@ class Outputs:
     classes: np.ndarray | None = None
     positive: int = 1
     costs: FloatArray | None = None
+    forecast: np.ndarray | None = None
 
     @property
     def n_classes(self) -> int:
@@ -77,6 +81,14 @@ class Outputs:
         sums = np.bincount(self.segments, terms, minlength=self.n_segments)
         return sums.astype(np.float64, copy=False)
 
+    def class_totals(self, terms: FloatArray | None = None) -> FloatArray:
+        """Sum as ``total`` does, by true class: shape (n_segments, n_classes)."""
+        if self.weights is not None:
+            terms = self.weights if terms is None else terms * self.weights
+        cells = self.segments * self.n_classes + self.truth
+        sums = np.bincount(cells, terms, self.n_segments * self.n_classes)
+        return sums.astype(np.float64).reshape(self.n_segments, -1)
+
     def take(self, rows: np.ndarray | slice) -> "Outputs":
         """Keep some rows, in ascending order, each in its segment."""
         return replace(
@@ -90,6 +102,10 @@ class Outputs:
     def pooled(self) -> "Outputs":
         """Return all the rows as one segment."""
         return replace(self, segments=np.zeros_like(self.segments), n_segments=1)
+
+    def by_repeat(self, design: Design) -> "Outputs":
+        """Return the rows with each of the design's repeats as one segment."""
+        return replace(self, segments=design.repeats, n_segments=design.n_repeats)
 
     def each_segment(self) -> Iterator["Outputs"]:
         return (self.take(slice(*ends)) for ends in pairwise(self.bounds))

@@ -1,7 +1,8 @@
 """The one way from held-out outputs to a score, for reports and drop-in functions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
@@ -11,7 +12,9 @@ from sklearn.metrics import get_scorer
 from .._data import FloatArray, IntArray, take_rows
 from .._data.target import Target
 from .._inference import Design, Measurement
+from .._inference.measurement import defined_mean
 from .._splitters.splits import Splits
+from .baseline import constant_outputs
 from .catalogue import find_metrics
 from .influence import SmoothMetric
 from .metric import LABELS, Metric
@@ -102,7 +105,39 @@ class Scorer:
         """
         if self.metric is None:
             return Measurement.of_fold_scores(design, output)
-        return self.metric.measure(self.outputs(output, target, design), design)
+        outputs = self.outputs(output, target, design)
+        if self.is_against_forecast(design):
+            if (forecast := self.baseline(target, design)) is None:
+                raise ValueError("it is undefined on these rows")
+            outputs = replace(
+                outputs, forecast=self.outputs(forecast, target, design).output
+            )
+        return self.metric.measure(outputs, design)
+
+    def is_against_forecast(self, design: Design) -> bool:
+        """Tell whether the value is the share of the baseline forecast's loss saved."""
+        return (
+            bool(self.metric and self.metric.is_skill) and design.forecasts is not None
+        )
+
+    def baseline(self, target: Target, design: Design) -> np.ndarray | None:
+        """Return the best constant for the held-out rows, as a model's output would be.
+
+        There is none for a scorer that needs a model, or that no constant suits.
+        """
+        if (metric := self.metric) is None:
+            return None
+        best, found = -np.inf, None
+        for output in constant_outputs(metric, target, design):
+            if metric.is_ranking and isinstance(metric, SmoothMetric):
+                return output  # All rows tie, whatever the constant.
+            # A constant may lie outside the metric's domain, as 0 does for a deviance.
+            with suppress(ValueError):
+                outputs = self.outputs(output, target, design).by_repeat(design)
+                value = metric.sign * defined_mean(metric.by_segment(outputs))
+                if value > best:
+                    best, found = value, output
+        return found
 
     def outputs(self, output: np.ndarray, target: Target, design: Design) -> Outputs:
         """Set held-out outputs beside the truth, as the metric takes them."""
@@ -130,7 +165,11 @@ class Scorer:
         ``score_responses``.
         """
         metric, rows = self.metric, splits.test_rows
-        if metric is None or not (self.row_scores or target.kind in metric.targets):
+        if (
+            metric is None
+            or not (self.row_scores or target.kind in metric.targets)
+            or not (weights is None or metric.takes_weights)
+        ):
             return np.full(1 if pooled else splits.n_splits, np.nan)
         weights = None if weights is None else weights[rows]
         cuts = splits.split_of_test_row, splits.n_splits, weights
@@ -140,10 +179,8 @@ class Scorer:
             values = metric.as_in_scikit_learn(outputs)
         if metric.methods != LABELS and not splits.has_one_row_tests:
             # Scores for each class are refused on a split that lacks one.
-            cells = outputs.segments * outputs.n_classes + outputs.truth
-            counts = np.bincount(cells, minlength=len(values) * outputs.n_classes)
-            values[~counts.reshape(len(values), -1).all(axis=1)] = np.nan
-        return values if metric.greater_is_better else -values
+            values[~outputs.class_totals().all(axis=1)] = np.nan
+        return metric.sign * values
 
     def score_responses(
         self, model: Replay, y: Any, rows: IntArray, **params: Any
@@ -164,9 +201,9 @@ class Scorer:
         """``cuts`` are the segments, their number and the weights."""
         truth, classes = target.truth[rows], target.classes
         if self.row_scores:
-            labels = output if classes is None else classes[output]
-            output = self.row_scores(rows, labels)
-        elif classes is not None and self.metric and self.metric.is_of_numbers:
-            numbers = classes.astype(np.float64)
-            truth, output, classes = numbers[truth], numbers[output], None
-        return Outputs(truth, output, *(*cuts, classes, target.positive, target.costs))
+            output = self.row_scores(
+                rows, output if classes is None else classes[output]
+            )
+        task = classes, target.positive, target.costs
+        outputs = Outputs(truth, output, *(*cuts, *task))
+        return self.metric.adapt(outputs) if self.metric else outputs

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from .._data import brief, brief_list
@@ -13,6 +14,7 @@ from .._data.limits import why_too_many_scores
 from .._data.target import Kind, Target
 from .._inference import Design
 from .catalogue import find_metrics, metric_names, natural_name
+from .made_scorers import read_made_scorer
 from .metric import LABELS, Metric
 from .scorer import Scorer
 
@@ -107,6 +109,32 @@ def _suitable(name: str, target: Target) -> Metric | None:
     return next((each for each in find_metrics(name) if each.suits(target)), None)
 
 
+def note_lone_classes(
+    scorers: Mapping[str, Scorer], target: Target, design: Design
+) -> list[str]:
+    """Name the classes of one held-out row, if a metric is a mean over classes."""
+    names = [
+        name
+        for name, scorer in scorers.items()
+        if scorer.metric and scorer.metric.averages_classes
+        if target.kind == "multiclass" or not scorer.is_ranking
+    ]
+    if target.classes is None or not names:
+        return []
+    counts = np.bincount(target.truth[np.flatnonzero(np.bincount(design.rows))])
+    if not len(lone := target.classes[np.flatnonzero(counts == 1)]):
+        return []
+    subject = (
+        f"class {brief_list(lone)} has"
+        if len(lone) == 1
+        else f"classes {brief_list(lone)} each have"
+    )
+    return [
+        f"{subject} one held-out row, which weighs as much as any other class in "
+        f"{', '.join(names)}"
+    ]
+
+
 def asks_for_labels(scoring: Any) -> bool | None:
     """Tell whether the named metrics are of labels or of numbers; None if unclear."""
     if isinstance(scoring, Mapping):
@@ -168,6 +196,9 @@ def _of_callable(
             "scoring must be a name, a function of (estimator, X, y), or several; got "
             f"{brief(given)}. Wrap a function of (y_true, y_pred) in make_scorer."
         )
+    scorer = read_made_scorer(given, target, design, weighted=weighted)
+    if scorer and not _obstacle(scorer, target, design):
+        return scorer
     scorer = Scorer.of(given, X, target.y)
     if not scorer.needs_model:
         return scorer

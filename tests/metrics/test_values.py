@@ -7,15 +7,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics
+from sklearn.neighbors import KNeighborsClassifier
 
+from sklearn_holdout import KFold, evaluate
 from sklearn_holdout._metrics import (
     LABELS,
     Replay,
     Scorer,
-    baseline_output,
     named_scorer,
 )
 
+from ..reports.examples import blobs
 from .examples import cases, design_of, draw, folds
 
 THEIRS = {name.removeprefix("neg_"): name for name in metrics.get_scorer_names()}
@@ -96,4 +98,27 @@ def test_no_constant_beats_the_baseline(name, kind):
     others = np.unique(output, axis=0)
     others = others[:: len(others) // 12 + 1]
     values = [value(np.repeat([constant], 50, axis=0)) for constant in others]
-    assert value(baseline_output(scorer, target, design)) >= np.nanmax(values) - 1e-12
+    assert value(scorer.baseline(target, design)) >= np.nanmax(values) - 1e-12
+
+
+@pytest.mark.parametrize("name", ["roc_auc_ovo", "roc_auc_ovo_weighted"])
+def test_pairs_of_classes_are_those_that_a_segment_holds(name):
+    target, output = draw("multiclass", (), 90, np.random.RandomState(0))
+    target.truth[target.truth == 2] = 0
+    found = named_scorer(name, target).measure(output, target, design_of(90))
+    average = "weighted" if name.endswith("weighted") else "macro"
+    assert found.value == pytest.approx(
+        metrics.roc_auc_score(
+            target.truth, output, multi_class="ovo", average=average, labels=range(4)
+        )
+    )
+
+
+def test_a_class_of_one_row_in_a_mean_over_classes_is_named():
+    X, y = blobs(30, 30, 1)
+    labels, model = np.array(["a", "b", "lone"])[y], KNeighborsClassifier()
+    text = " ".join(str(evaluate(model, X, labels, cv=KFold(3))).split())
+    assert "lass 'lone' has one held-out row" in text
+    assert "lone" not in str(
+        evaluate(model, X, labels, cv=KFold(3), scoring="accuracy")
+    )

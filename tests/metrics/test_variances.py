@@ -35,7 +35,9 @@ def _on_deleting(units, metric, outputs):
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(("name", "kind"), SMOOTH)
 def test_the_variance_is_the_jackknifes_by_rows_and_by_groups(name, kind, weighted):
-    scorer, output, target, design = _setup(name, kind, 160, weighted)
+    # The few rows at the top of a ranking need a larger sample to act linearly.
+    n_rows = 320 if name == "average_precision" else 160
+    scorer, output, target, design = _setup(name, kind, n_rows, weighted)
     outputs = scorer.outputs(output, target, design)
     found = scorer.measure(output, target, design).uncertainty.deviations
     for units, deviations in zip(

@@ -18,6 +18,10 @@ def find_metrics(name: str) -> list[Metric]:
     return _by_name().get(natural_name(name), [])
 
 
+def all_metrics() -> list[Metric]:
+    return [metric for metrics in _by_name().values() for metric in metrics]
+
+
 def metric_names() -> list[str]:
     return list(_by_name())
 

@@ -123,10 +123,21 @@ def _some_fits_ignore(label: int, outputs: Outputs, design: Design) -> bool:
 OF_POSITIVE_CLASS = [ClassRate(name, name, "binary", targets=BINARY) for name in RATES]
 METRICS = (
     *OF_POSITIVE_CLASS,
-    *(ClassRate(f"{name}_macro", name, "macro", targets=CLASSES) for name in RATES),
+    *(
+        ClassRate(
+            f"{name}_macro", name, "macro", targets=CLASSES, averages_classes=True
+        )
+        for name in RATES
+    ),
     *(
         ClassRate(f"{name}_weighted", name, "weighted", targets=CLASSES)
         for name in RATES
     ),
-    ClassRate("balanced_accuracy", "recall", "balanced", targets=CLASSES),
+    ClassRate(
+        "balanced_accuracy",
+        "recall",
+        "balanced",
+        targets=CLASSES,
+        averages_classes=True,
+    ),
 )

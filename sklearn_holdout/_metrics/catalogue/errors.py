@@ -10,7 +10,7 @@ from ..._data import FloatArray
 from ..._inference.scales import Logarithmic
 from ..half_samples import ResampledMetric, apply
 from ..influence import ColumnMean
-from ..metric import MULTIOUTPUT, NUMBER, weighted_mean
+from ..metric import MULTIOUTPUT, NUMBER, weighted_mean, weighted_median
 from ..outputs import Outputs
 from ..row_mean import RootMean, RowMean
 
@@ -19,10 +19,6 @@ _EPS = np.finfo(float).eps
 
 def _absolute(outputs: Outputs) -> np.ndarray:
     return np.abs(outputs.output - outputs.truth)
-
-
-def _median(truth: FloatArray, weights: FloatArray) -> np.ndarray:
-    return np.quantile(truth, 0.5, axis=0, weights=weights, method="inverted_cdf")
 
 
 def _squared(outputs: Outputs) -> np.ndarray:
@@ -34,7 +30,7 @@ def _relative(outputs: Outputs) -> np.ndarray:
 
 
 def _relative_median(truth: FloatArray, weights: FloatArray) -> np.ndarray:
-    return _median(truth, (weights / np.maximum(np.abs(truth.T), _EPS)).T)
+    return weighted_median(truth, (weights / np.maximum(np.abs(truth.T), _EPS)).T)
 
 
 def _squared_log(outputs: Outputs) -> np.ndarray:
@@ -74,7 +70,7 @@ def _resampled(name: str, **declared: Any) -> ResampledMetric:
 
 _LOSS: dict[str, Any] = {"targets": NUMBER, "greater_is_better": False}
 ABSOLUTE_ERROR = RowMean(
-    "mean_absolute_error", _absolute, best_constant=_median, **_LOSS
+    "mean_absolute_error", _absolute, best_constant=weighted_median, **_LOSS
 )
 SQUARED_ERROR = RowMean("mean_squared_error", _squared, **_LOSS)
 _MEANS = (

@@ -1,57 +1,147 @@
 """The area under the ROC curve: the share of pairs that a segment ranks rightly."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import pairwise
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn import metrics
 
-from ..._data import BoolArray, FloatArray, IntArray
-from ..._inference import Bounded, Design
+from ..._data import BoolArray, FloatArray
+from ..._inference import Design
 from ..._inference.measurement import defined_mean
 from ..._inference.scales import Areas
-from ..half_samples import ResampledMetric, apply
 from ..influence import ColumnMean, Linearised, SmoothMetric, average, mean_of_defined
-from ..metric import BINARY, CLASSES, MULTILABEL, PROBABILITIES, SCORES
+from ..metric import BINARY, CLASSES, PROBABILITIES, SCORES
 from ..outputs import Outputs, ratio
+from ..ranks import Thresholds, each_against_rest
 
 
-class _AreaUnderRoc(SmoothMetric):
-    """Of two classes, or the mean over classes of each against the rest."""
+@dataclass(frozen=True)
+class AreaUnderRoc(SmoothMetric):
+    """Of two classes, or a mean over classes.
+
+    Attributes
+    ----------
+    one_against_one : bool
+        Whether the mean is over pairs of classes (Hand and Till, 2001), and not over
+        each class against the rest.
+    by_prevalence : bool
+        Whether a class, or a pair, weighs as much as its rows do.
+    """
+
+    one_against_one: bool = False
+    by_prevalence: bool = False
 
     def by_segment(self, outputs: Outputs) -> FloatArray:
-        return mean_of_defined([_area(outputs, *each) for each in _contests(outputs)])
-
-    def as_in_scikit_learn(self, outputs: Outputs) -> FloatArray:
-        return np.mean([_area(outputs, *each) for each in _contests(outputs)], axis=0)
+        areas = [
+            _area(_balanced(outputs)[0] if balanced else outputs, *contest)
+            for balanced in self._variants(outputs)
+            for contest in _contests(outputs)
+        ]
+        return mean_of_defined(areas, self._weights(outputs.class_totals())[0])
 
     def linearise(self, outputs: Outputs, design: Design) -> Linearised:
-        parts = (_delong(outputs, *each, design) for each in _contests(outputs))
-        return average(parts, design)
+        areas = []
+
+        def parts() -> Iterator[Linearised]:
+            for balanced in self._variants(outputs):
+                for contest in _contests(outputs):
+                    part = (_hand_and_till if balanced else _delong)(
+                        outputs, *contest, design
+                    )
+                    areas.append(part.by_repeat)
+                    yield part
+
+        if outputs.n_classes == 2:
+            return next(parts())
+        totals = outputs.class_totals()
+        pooled = design.pool(totals)
+        weights, slopes = self._weights(pooled)
+        mean = average(parts(), design, (self._weights(totals)[0], weights))
+        if not self.by_prevalence:
+            return mean
+        # A row also moves the classes' shares, and so the weights of their areas.
+        gains = slopes * np.nan_to_num(areas - mean.by_repeat)
+        gains = ratio(gains, (weights * np.isfinite(areas)).sum(axis=0))
+        by_class = gains.reshape(-1, *pooled.T.shape).sum(axis=0).T
+        sizes = pooled.sum(axis=1, keepdims=True)
+        by_class = ratio(
+            by_class - np.vecdot(by_class, ratio(pooled, sizes))[:, None], sizes
+        )
+        return mean._replace(
+            influence=mean.influence + by_class[design.repeats, outputs.truth]
+        )
+
+    def _variants(self, outputs: Outputs) -> list[bool]:
+        """Tell, for each set of areas in the mean, whether the rest is balanced.
+
+        A class's mean area against each other class is its area against a rest in
+        which all classes weigh the same.
+        """
+        if outputs.n_classes == 2 or not self.one_against_one:
+            return [False]
+        return [True, False] if self.by_prevalence else [True]
+
+    def _weights(self, totals: FloatArray) -> tuple[Any, Any]:
+        """Return each area's weight, and its derivative by its class's share.
+
+        Both broadcast to (n_areas, len(totals)).
+        """
+        n_classes = totals.shape[1]
+        if n_classes == 2 or not self.by_prevalence:
+            return np.ones((1 if n_classes == 2 else n_classes, 1)), 0
+        shares = ratio(totals, totals.sum(axis=1, keepdims=True)).T
+        if not self.one_against_one:
+            return shares, 1
+        # A pair weighs the sum of its two shares: the class's own, and the other's.
+        n_others = np.broadcast_to(np.count_nonzero(shares, axis=0) - 1, shares.shape)
+        weights = np.vstack([n_others * shares, 1 - shares])
+        return weights, np.vstack([n_others, -np.ones_like(shares)])
 
 
 def _contests(outputs: Outputs) -> Iterator[tuple[BoolArray, FloatArray]]:
-    """Yield the positive rows and the scores of each two-class problem."""
-    truth, scores = outputs.truth, outputs.output
-    for label in [1] if outputs.n_classes == 2 else range(outputs.n_classes):
-        yield truth == label, scores if scores.ndim == 1 else scores[:, label]
+    # Of two classes either gives the same area; scikit-learn takes the second.
+    return each_against_rest(replace(outputs, positive=1))
+
+
+def _balanced(outputs: Outputs) -> tuple[Outputs, FloatArray]:
+    """Give each class a weight of 1 in each segment; return each row's factor too."""
+    factors = ratio(1, outputs.class_totals())[outputs.segments, outputs.truth]
+    weights = factors if outputs.weights is None else factors * outputs.weights
+    return replace(outputs, weights=weights), factors
+
+
+def _pairs_won(ranks: Thresholds) -> tuple[FloatArray, FloatArray]:
+    """Weigh the rows that a negative, and a positive, at each threshold wins against.
+
+    A tie counts half.
+    """
+    return (
+        ranks.at_or_above(ranks.positives) - ranks.positives / 2,
+        ranks.at_or_below(ranks.negatives) - ranks.negatives / 2,
+    )
 
 
 def _area(outputs: Outputs, is_positive: BoolArray, scores: FloatArray) -> FloatArray:
-    wins = outputs.total(_pairs_won(outputs, is_positive, scores) * is_positive)
-    return ratio(wins, outputs.total(is_positive) * outputs.total(~is_positive), np.nan)
+    ranks = Thresholds.of(outputs, is_positive, scores)
+    won = ranks.at_or_above(ranks.positives) - ranks.positives / 2
+    pairs = ranks.total(ranks.positives) * ranks.total(ranks.negatives)
+    return ratio(ranks.total(won * ranks.negatives), pairs, np.nan)
 
 
 def _delong(
     outputs: Outputs, is_positive: BoolArray, scores: FloatArray, design: Design
 ) -> Linearised:
     """Return the components of DeLong, DeLong and Clarke-Pearson (1988)."""
-    won = _pairs_won(outputs, is_positive, scores)
+    ranks = Thresholds.of(outputs, is_positive, scores)
+    by_negative, by_positive = _pairs_won(ranks)
+    won = np.append(by_negative, by_positive)[
+        ranks.of_row + is_positive * len(by_negative)
+    ]
     sides = np.array([outputs.total(is_positive), outputs.total(~is_positive)])
-    wins, pairs = outputs.total(won * is_positive), sides[0] * sides[1]
-    wins = np.clip(wins, 0, pairs)  # Sums of weights round.
+    pairs = sides[0] * sides[1]
+    # Sums of weights round.
+    wins = np.clip(ranks.total(by_negative * ranks.negatives), 0, pairs)
     by_segment = ratio(wins, pairs, np.nan)
     by_repeat = ratio(design.pool(wins), design.pool(pairs), np.nan)
     per_pair = ratio(1, design.pool(pairs))[design.repeat_of_segment]
@@ -71,107 +161,37 @@ def _delong(
     return Linearised(by_segment, by_repeat, influence, opponents / 2, scale)
 
 
-def _pairs_won(
-    outputs: Outputs, is_positive: BoolArray, scores: FloatArray
-) -> FloatArray:
-    """Weigh, for each row, the other class's rows that it is ranked rightly against.
-
-    Only rows of the same segment are compared, and a tie counts half.
-    """
-    scores = np.ascontiguousarray(scores)
-    order = _sort_within_segments(outputs, scores)
-    segments, scores = outputs.segments, scores[order]
-    positive = is_positive[order]
-    starts_tie = np.ones(len(order), dtype=bool)
-    starts_tie[1:] = (scores[1:] != scores[:-1]) | (segments[1:] != segments[:-1])
-    tie = np.cumsum(starts_tie) - 1
-    segment_of_tie = segments[starts_tie]
-    weights = 1.0 if outputs.weights is None else outputs.weights[order]
-
-    def weight_below(members: BoolArray) -> tuple[np.ndarray, np.ndarray]:
-        in_tie = np.bincount(tie, members * weights)
-        in_segment = np.bincount(segment_of_tie, in_tie, outputs.n_segments)
-        before_segment = np.cumsum(in_segment) - in_segment
-        below = np.cumsum(in_tie) - in_tie / 2 - before_segment[segment_of_tie]
-        return below[tie], in_segment[segments]
-
-    negatives_below, _ = weight_below(~positive)
-    positives_below, all_positives = weight_below(positive)
-    won = np.empty(len(order))
-    won[order] = np.where(positive, negatives_below, all_positives - positives_below)
-    return won
-
-
-def _sort_within_segments(outputs: Outputs, scores: FloatArray) -> IntArray:
-    if outputs.has_long_segments:
-        return np.concatenate(
-            [a + scores[a:b].argsort() for a, b in pairwise(outputs.bounds)]
-        )
-    order = scores.argsort()
-    # Small integers are sorted by radix, in linear time.
-    small = outputs.segments.astype(np.min_scalar_type(outputs.n_segments))
-    return order[small[order].argsort(kind="stable")]
-
-
-def _multiclass_area(contest: str, mean: str, outputs: Outputs) -> float:
-    if not np.ptp(outputs.truth):
-        return np.nan
-    if outputs.n_classes == 2:
-        return _AREA.by_segment(outputs.pooled())[0]
-    if contest == "ovr" and len(np.unique(outputs.truth)) < outputs.n_classes:
-        return np.nan
-    labels = np.arange(outputs.n_classes)
-    return apply(
-        metrics.roc_auc_score, outputs, multi_class=contest, average=mean, labels=labels
+def _hand_and_till(
+    outputs: Outputs, is_positive: BoolArray, scores: FloatArray, design: Design
+) -> Linearised:
+    """Return the components of a class's mean area against each other class."""
+    balanced, factors = _balanced(outputs)
+    area = _delong(balanced, is_positive, scores, design)
+    # A row's weight is taken from the others of its class and segment.
+    sums = balanced.class_totals(area.influence)[outputs.segments, outputs.truth]
+    gaps = np.nan_to_num(area.by_segment - area.by_repeat[design.repeat_of_segment])
+    influence = area.influence - sums + area.leverage * gaps[outputs.segments]
+    return area._replace(
+        influence=influence * factors, leverage=area.leverage * factors
     )
 
 
-def _average_precision(outputs: Outputs) -> float:
-    truth, scores = outputs.truth, outputs.output
-    if (truth == truth[0]).all():
-        return np.nan
-    if outputs.n_classes == 2:
-        sign = 1 if outputs.positive else -1
-        scores = scores[:, outputs.positive] if scores.ndim == 2 else sign * scores
-        truth = truth == outputs.positive
-    else:
-        truth = (
-            truth if truth.ndim == 2 else truth[:, None] == np.arange(outputs.n_classes)
-        )
-        truth, scores = (x[:, truth.any(axis=0)] for x in (truth, scores))
-    return metrics.average_precision_score(truth, scores, sample_weight=outputs.weights)
-
-
-_OF_CLASSES: dict[str, Any] = {
-    "targets": CLASSES,
-    "methods": PROBABILITIES,
-    "is_ranking": True,
-}
-_AREA = _AreaUnderRoc("roc_auc", targets=BINARY, methods=SCORES, is_ranking=True)
+ROC_AUC = AreaUnderRoc("roc_auc", targets=BINARY, methods=SCORES, is_ranking=True)
 METRICS = (
-    _AREA,
-    ColumnMean.of(_AREA),
-    _AreaUnderRoc("roc_auc_ovr", **_OF_CLASSES),
+    ROC_AUC,
+    ColumnMean.of(ROC_AUC),
     *(
-        ResampledMetric(
-            f"roc_auc_{contest}_{mean}".removesuffix("_macro"),
-            partial(_multiclass_area, contest, mean),
-            Bounded(0.0, 1.0),
+        AreaUnderRoc(
+            f"roc_auc_{contest}{suffix}",
+            one_against_one=contest == "ovo",
+            by_prevalence=bool(suffix),
+            targets=CLASSES,
+            methods=PROBABILITIES,
+            is_ranking=True,
             takes_weights=contest == "ovr",
-            **_OF_CLASSES,
+            averages_classes=not suffix,
         )
-        for contest, mean in (
-            ("ovr", "weighted"),
-            ("ovo", "macro"),
-            ("ovo", "weighted"),
-        )
-    ),
-    ResampledMetric(
-        "average_precision",
-        _average_precision,
-        Bounded(0.0, 1.0),
-        targets=CLASSES + MULTILABEL,
-        methods=SCORES,
-        is_ranking=True,
+        for contest in ("ovr", "ovo")
+        for suffix in ("", "_weighted")
     ),
 )

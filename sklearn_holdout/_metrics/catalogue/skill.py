@@ -1,6 +1,6 @@
 """R² and its kin: the share of the best constant's loss that a model saves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ..._data import FloatArray
 from ..._inference import Design
 from ..._inference.scales import Logarithmic
 from ..influence import ColumnMean, Linearised, SmoothMetric
-from ..metric import CLASSES, NUMBER, PROBABILITIES
+from ..metric import CLASSES, NUMBER, PROBABILITIES, weighted_median
 from ..outputs import Outputs, ratio
 from ..row_mean import RowMean
 from .errors import ABSOLUTE_ERROR, SQUARED_ERROR
@@ -20,9 +20,13 @@ _LEAST_VARIANCE = 1e-12
 
 @dataclass(frozen=True)
 class Skill(SmoothMetric):
-    """One minus the ratio of a model's ``loss`` to that of the best constant."""
+    """One minus the ratio of a model's ``loss`` to that of the best constant.
+
+    Forward in time the constant is a forecast, but not in the folds' own scores.
+    """
 
     loss: RowMean
+    is_skill: bool = field(default=True, kw_only=True)
 
     def losses(self, outputs: Outputs) -> tuple[FloatArray, FloatArray]:
         """Return each row's loss, by the model and by its segment's best constant."""
@@ -49,16 +53,17 @@ class Skill(SmoothMetric):
         return np.full(outputs.n_segments, np.nan)
 
     def linearise(self, outputs: Outputs, design: Design) -> Linearised:
-        repeats = replace(outputs, segments=design.repeats, n_segments=design.n_repeats)
+        repeats = outputs.by_repeat(design)
         # The constant is at an optimum, so a row's influence on it adds nothing.
         losses, reference = self.losses(repeats)
+        if outputs.forecast is not None:
+            reference, _ = self.losses(replace(repeats, output=outputs.forecast))
         denominator = repeats.total(reference)
         left = ratio(repeats.total(losses), denominator, np.nan)
         influence = design.for_each_row(left) * reference - losses
+        is_same = outputs.forecast is None and design.n_repeats == outputs.n_segments
         return Linearised(
-            1 - left
-            if design.n_repeats == outputs.n_segments
-            else self.by_segment(outputs),
+            1 - left if is_same else self.by_segment(outputs),
             1 - left,
             influence * design.for_each_row(ratio(1, denominator)),
             design.for_each_row(ratio(1, repeats.total())),
@@ -99,7 +104,7 @@ _OF_NUMBERS = (
         "d2_absolute_error_score",
         ABSOLUTE_ERROR,
         targets=NUMBER,
-        best_constant=ABSOLUTE_ERROR.best_constant,
+        best_constant=weighted_median,
     ),
 )
 METRICS = (

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._data import brief
 from ..._inference import Estimate, Measurement, difference
-from ..._metrics import LABELS, Scorer, Scoring, baseline_output
+from ..._metrics import LABELS, Scorer, Scoring, note_lone_classes
 from .outputs import ModelOutputs, Unavailable
 
 
@@ -69,7 +69,7 @@ class Measured:
         outputs, scorer = self.outputs, self.scorers.get(name)
         if scorer is None or name not in self.measurements:
             return None
-        output = baseline_output(scorer, outputs.target, outputs.design)
+        output = scorer.baseline(outputs.target, outputs.design)
         if output is None:
             return None
         classes = outputs.target.classes
@@ -99,8 +99,17 @@ class Measured:
         )
 
     def notes(self) -> list[str]:
-        """Name the metrics that only some of the folds could contribute to."""
-        design, notes = self.outputs.design, []
+        """Say what a reader must know of how the metrics came about."""
+        design = self.outputs.design
+        notes = note_lone_classes(self.scorers, self.outputs.target, design)
+        if names := [
+            k for k, s in self.scorers.items() if s.is_against_forecast(design)
+        ]:
+            notes.append(
+                f"its {', '.join(names)} is measured against the best constant "
+                "forecast from each window's past, so standing still scores 0; each "
+                "fold's own score is against that fold's mean"
+            )
         for name, each in () if design.has_one_row_tests else self.measurements.items():
             n_used = np.count_nonzero(~np.isnan(each.fold_scores))
             if 0 < n_used < design.n_splits and self.scorers[name].methods != LABELS:
