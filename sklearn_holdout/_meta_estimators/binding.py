@@ -304,10 +304,12 @@ def _needs_routing(
     kind = kind_of(holder)
     if kind.part_rows is PartRows.ROUTED_SUBSETS and (binds_parts or weighted):
         return True
-    # Weights need no requests while it is off, but the user's own keywords need theirs.
-    if weighted and (kind.scores or has_fit_parameter(holder, "sample_weight")):
-        return is_routing() and bool(params)
-    return is_routing()
+    if params:  # The user's own keywords may rely on the setting.
+        return is_routing()
+    # While it is off, weights need no requests, and TargetEncoder needs no groups.
+    has_folds = kind.folds is not Folds.NONE
+    is_weighed = weighted and (has_folds or has_fit_parameter(holder, "sample_weight"))
+    return is_routing() and not (is_weighed or (has_folds and not parts_of(holder)))
 
 
 def _own_arguments(

@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import has_fit_parameter
 
 from .._data import Seed, brief, encode_labels, encode_times, take_rows
 from .._splitters import (
@@ -24,7 +25,7 @@ from .._splitters.codes import Split
 from .._splitters.leakage import find_leaks
 from .._splitters.splits import Splits
 from .._splitters.traits import split_keywords
-from .kinds import Folds, folds_of, is_instance
+from .kinds import Folds, folds_of, is_instance, stops_early
 from .metadata import RowMetadata
 from .parts import Part, walk
 
@@ -84,22 +85,28 @@ def followed_design(holder: Any, metadata: RowMetadata) -> RowMetadata:
 
 def check_inner_folds(estimator: Any, y: Any, metadata: RowMetadata) -> list[str]:
     """Refuse a splitter that contradicts the design, and say which folds ignore it."""
-    notes = (_check_part(part, y, metadata) for part in _parts_with_folds(estimator))
+    parts = _parts_with_folds(estimator, len(metadata.positions))
+    notes = (_check_part(part, y, metadata) for part in parts)
     return list(dict.fromkeys(note for note in notes if note))
 
 
 def draw_inner_splits(
     holder: Any, X: Any, y: Any, design: RowMetadata, params: Mapping[str, Any]
-) -> InnerSplits:
+) -> Any:
     """Draw the splits that the holder's ``cv`` asks for, within the outer design.
 
     Groups and times among ``params`` were addressed to its splitter, and come first.
+    Rows of a single group are split as if they had none.
     """
     cv = holder.cv
     if hasattr(cv, "split"):
         groups = params.get("groups", design.groups)
         keywords = split_keywords(cv, groups, params.get("times", design.times))
     else:
+        if design.groups is not None and _count_groups(design) == 1:
+            design = replace(design, groups=None)
+        if not design.has_design:
+            return cv
         cv = _default_splitter(holder, y, design)
         keywords = split_keywords(cv, design.groups, design.times)
     splits = list(cv.split(X, y, **keywords))
@@ -120,11 +127,11 @@ def holdout_splitter(
     return (StratifiedHoldout if stratify else Holdout)(size, random_state=random_state)
 
 
-def _parts_with_folds(estimator: Any) -> list[Part]:
+def _parts_with_folds(estimator: Any, n_rows: int = 0) -> list[Part]:
     return [
         part
         for part in walk(estimator)
-        if folds_of(part.estimator) is not Folds.NONE and not part.is_default
+        if folds_of(part.estimator, n_rows) is not Folds.NONE and not part.is_default
     ]
 
 
@@ -168,6 +175,10 @@ def _check_part(part: Part, y: Any, metadata: RowMetadata) -> str | None:
     ignored = [n for n in ("groups", "times") if getattr(metadata, n) is not None]
     if part.hidden_by:
         reason = f"{part.hidden_by} hides which rows it is fitted on"
+    elif stops_early(holder, len(metadata.positions)):
+        reason = "it stops early on random rows"
+        if has_fit_parameter(holder, "X_val"):
+            reason += " (WithValidation would follow them)"
     elif folds is Folds.FIXED:
         reason = "it chooses the rows to hold out by itself"
     elif folds is Folds.PARTITION and metadata.times is not None:
@@ -175,6 +186,8 @@ def _check_part(part: Part, y: Any, metadata: RowMetadata) -> str | None:
         reason = "it predicts every row, which forward folds cannot"
     elif not design.has_design:
         reason = "its cv is a fixed list of splits"
+    elif design.groups is not None and _count_groups(design) <= 2:
+        ignored, reason = ["groups"], "there are too few groups to form them"
     elif hasattr(cv, "split") and (leak := _try_splitter(cv, y, design)):
         if not metadata.is_inferred:
             _refuse(holder, leak)

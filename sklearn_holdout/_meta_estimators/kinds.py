@@ -12,6 +12,8 @@ from typing import Any
 import sklearn
 
 SKLEARN_VERSION = tuple(map(int, sklearn.__version__.split(".")[:2]))
+# Above this, histogram boosting reads early_stopping="auto" as True.
+_ROWS_TO_STOP_EARLY = 10_000
 
 
 class Folds(Enum):
@@ -146,12 +148,12 @@ def _known_bases(cls: type) -> tuple[str, ...]:
     )
 
 
-def folds_of(estimator: Any) -> Folds:
-    """Return what an estimator, with its present parameters, needs of inner folds."""
+def folds_of(estimator: Any, n_rows: int = 0) -> Folds:
+    """Return what an estimator needs of inner folds, in a fit on ``n_rows`` rows."""
     folds = kind_of(estimator).folds
     cv = getattr(estimator, "cv", None)
     if folds is Folds.NONE:
-        return Folds.FIXED if _stops_early(estimator) else folds
+        return Folds.FIXED if stops_early(estimator, n_rows) else folds
     if isinstance(cv, str) or (cv is None and is_chain(estimator)):
         return Folds.NONE
     if is_instance(estimator, "CalibratedClassifierCV"):
@@ -170,14 +172,14 @@ def is_chain(estimator: Any) -> bool:
     return is_instance(estimator, "ClassifierChain", "RegressorChain")
 
 
-def _stops_early(estimator: Any) -> bool:
+def stops_early(estimator: Any, n_rows: int) -> bool:
     """Tell whether a model is set to hold out random rows for early stopping."""
     if is_instance(
         estimator, "GradientBoostingClassifier", "GradientBoostingRegressor"
     ):
         return estimator.n_iter_no_change is not None
-    return (
-        type(estimator).__module__.startswith("sklearn.")
-        and vars(estimator).get("early_stopping") is True
-        and estimator.validation_fraction is not None
-    )
+    if not type(estimator).__module__.startswith("sklearn."):
+        return False
+    setting = vars(estimator).get("early_stopping")
+    is_on = n_rows > _ROWS_TO_STOP_EARLY if setting == "auto" else bool(setting)
+    return is_on and estimator.validation_fraction is not None

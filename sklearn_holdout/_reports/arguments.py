@@ -117,5 +117,13 @@ def prepare(
     )
     is_given = options.groups is not None or options.times is not None
     return Setting(
-        X, target, resampling, criteria, weights, fit_params, prefit, is_given
+        X,
+        target,
+        resampling,
+        criteria,
+        weights,
+        fit_params,
+        prefit,
+        is_given,
+        options.return_estimator,
     )

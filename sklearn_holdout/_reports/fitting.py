@@ -1,10 +1,10 @@
-"""Estimators become held-out responses, by the engine or as they are."""
+"""A report's estimators become candidates for the engine, or are asked as they are."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,29 @@ from .resampling import Resampling
 
 @dataclass(frozen=True)
 class Setting:
-    """What all models are measured on."""
+    """What all the models of one report are measured on.
+
+    Attributes
+    ----------
+    X : array-like of shape (n_samples, n_features)
+        The data, in a container that can be indexed by row.
+    target : Target
+        ``y``, checked and encoded.
+    resampling : Resampling
+        The splits, the groups and times that they keep apart, and the claim.
+    criteria : Scoring
+        The metrics to report.
+    weights : ndarray of shape (n_samples,) or None
+        Each row's weight in the fits and the scores.
+    fit_params : mapping
+        The user's keywords for ``fit``.
+    prefit : bool
+        Whether the models are scored as they are, on all rows.
+    has_given_design : bool
+        Whether the user passed groups or times, which inner splitters must then follow.
+    keeps_estimators : bool
+        Whether each split's fitted model is returned.
+    """
 
     X: Any
     target: Target
@@ -35,8 +57,8 @@ class Setting:
     weights: FloatArray | None
     fit_params: Mapping[str, Any]
     prefit: bool
-    # Whether the user passed groups or times, which inner splitters must then follow.
     has_given_design: bool
+    keeps_estimators: bool
 
     @cached_property
     def row_metadata(self) -> RowMetadata:
@@ -68,9 +90,14 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
     )
     scorers = {k: each.function for k, each in criteria.items() if each.needs_model}
     inspector = None
-    if scorers:
+    if scorers or setting.keeps_estimators:
         inspector = _Inspector(
-            scorers, setting.X, setting.target.y, setting.weights, setting.prefit
+            scorers,
+            setting.X,
+            setting.target.y,
+            setting.weights,
+            setting.prefit,
+            setting.keeps_estimators,
         )
     return Candidate(estimator, (LABELS, *methods), params, inspector), notes
 
@@ -139,19 +166,25 @@ def ask_fitted(
     return HeldOutPredictions(folds, "prefit: scored as it is", {0: outcome})
 
 
+class Inspection(NamedTuple):
+    """What needed a split's fitted model: scores by name, and the model on request."""
+
+    scores: dict[str, float]
+    estimator: Any
+
+
 @dataclass(frozen=True)
 class _Inspector:
-    """Calls the opaque scorers on one fitted model."""
+    """Calls the scorers that need a fitted model, in the worker that fitted it."""
 
     scorers: Mapping[str, Any]
     X: Any
     y: np.ndarray
     weights: FloatArray | None
     prefit: bool
+    keeps_estimator: bool
 
-    def __call__(
-        self, estimator: Any, train: IntArray, test: IntArray
-    ) -> dict[str, float]:
+    def __call__(self, estimator: Any, train: IntArray, test: IntArray) -> Inspection:
         keywords = {} if self.weights is None else {"sample_weight": self.weights[test]}
         scores = {}
         for name, scorer in self.scorers.items():
@@ -166,4 +199,6 @@ class _Inspector:
                     "For several metrics, pass a dict of scorers."
                 )
             scores[name] = float(score)
-        return scores
+        if isinstance(estimator, FixedRule):
+            estimator = estimator.rule
+        return Inspection(scores, estimator if self.keeps_estimator else None)

@@ -31,7 +31,11 @@ def measure_model(
     about = Provenance(
         title, claim, (*notes, *found.notes()), held_out.engine, None, index
     )
-    return Evaluation._of(found, about, options.confidence)
+    report = Evaluation._of(found, about, options.confidence)
+    if not setting.keeps_estimators:
+        return report
+    inspections = (held_out.outcome(i).inspected for i in sorted(held_out.outcomes))
+    return replace(report, estimators=tuple(i and i.estimator for i in inspections))
 
 
 def record_run(
