@@ -72,7 +72,7 @@ def as_column(values: Any, name: str) -> np.ndarray:
 def refuse_masked(values: Any, name: str) -> None:
     """Raise if a masked array hides a value, which converting it would bring back."""
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
-        refuse_missing(values.mask.reshape(len(values), -1).any(axis=1), name)
+        refuse_missing(np.asarray(values.mask.reshape(len(values), -1).any(1)), name)
 
 
 def refuse_missing(is_missing: BoolArray, name: str) -> None:

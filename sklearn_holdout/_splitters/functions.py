@@ -86,18 +86,8 @@ def train_test_split(
     [['a', 'b', 'c'], ['d']]
     """
     sizes = name_sizes(train_size, test_size)
-    return _split(
-        arrays,
-        sizes,
-        random_state,
-        shuffle,
-        stratify,
-        groups,
-        times,
-        gap,
-        label_end,
-        stable,
-    )
+    per_row = {"groups": groups, "times": times, "label_end": label_end}
+    return _split(arrays, sizes, per_row, stratify, gap, random_state, shuffle, stable)
 
 
 def train_val_test_split(
@@ -162,30 +152,18 @@ def train_val_test_split(
         raise ValueError(
             f"Only one size can be None and take the rest; got {' and '.join(unset)}."
         )
-    return _split(
-        arrays,
-        sizes,
-        random_state,
-        shuffle,
-        stratify,
-        groups,
-        times,
-        gap,
-        label_end,
-        stable,
-    )
+    per_row = {"groups": groups, "times": times, "label_end": label_end}
+    return _split(arrays, sizes, per_row, stratify, gap, random_state, shuffle, stable)
 
 
 def _split(
     arrays: tuple[Any, ...],
     sizes: dict[str, Any],
+    per_row: dict[str, Any],
+    stratify: Any,
+    gap: Any,
     random_state: Seed,
     shuffle: bool,
-    stratify: Any,
-    groups: Any,
-    times: Any,
-    gap: Any,
-    label_end: Any,
     stable: bool,
 ) -> list[Any]:
     if not arrays:
@@ -195,23 +173,21 @@ def _split(
         if array is not None:
             check_length(array, f"Array {position}", n_rows)
     indexed = next((array for array in arrays if hasattr(array, "iloc")), None)
-    check_indices(
-        {"X": indexed, "groups": groups, "times": times, "label_end": label_end}
-    )
+    check_indices({"X": indexed, **per_row})
+    groups, times, label_end = per_row.values()
     shuffle = check_flag(shuffle, "shuffle")
     if times is None and (gap or label_end is not None):
         raise ValueError(
             f"{'gap' if gap else 'label_end'} needs times; got None. Pass each row's "
             "time or, for rows that are in time order, times=range(len(X))."
         )
-    if check_flag(stable, "stable"):
+    if check_stable(stable, random_state, shuffle):
         if groups is None or stratify is not None or times is not None:
             raise ValueError(
                 "stable=True needs groups, and cannot be combined with stratify or "
                 "times, which depend on the other rows. Pass groups= alone: the "
                 "identifier of each row, or of its group."
             )
-        check_stable(stable, random_state, shuffle)
         identifiers = find_distinct(groups, "groups", n_rows)
         (parts,) = stable_holdouts(identifiers, sizes, random_state)
     elif times is None:

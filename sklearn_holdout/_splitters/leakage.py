@@ -14,8 +14,6 @@ from .._data import (
     find_times,
 )
 from .splits import Splits
-from .splits import as_positions as as_positions
-from .traits import split_keywords as split_keywords
 from .traits import traits_of
 
 LeakKind: TypeAlias = Literal["rows", "groups", "future"]
@@ -79,12 +77,14 @@ def _leaks_of_split(
     train, test = splits.train(split), splits.test(split)
     found: dict[LeakKind, IntArray] = {}
     if groups is not None:
-        found["groups"] = shared_groups(train, test, groups.codes)
+        codes, names = groups
+        found["groups"] = _shared(codes[train], codes[test], len(names))
     if times is not None:
-        found["future"] = future_rows(train, test, times.codes)
+        first_tested = times.codes[test].min(initial=len(times.values))
+        found["future"] = train[times.codes[train] >= first_tested]
     # A row on both sides would have shown as each of the other leaks.
     if all(map(len, found.values())):
-        found["rows"] = shared_rows(train, test, splits.n_rows)
+        found["rows"] = _shared(train, test, splits.n_rows)
     return {kind: culprits for kind, culprits in found.items() if len(culprits)}
 
 
@@ -105,22 +105,8 @@ def _leaks_of_leave_one_out(
     }
 
 
-def shared_rows(train: IntArray, test: IntArray, n_rows: int) -> IntArray:
-    """Return the rows that are on both sides, ascending."""
-    in_train, in_test = np.zeros((2, n_rows), dtype=bool)
-    in_train[train] = True
-    in_test[test] = True
+def _shared(train: IntArray, test: IntArray, n_codes: int) -> IntArray:
+    """Return the rows, or the codes, that are on both sides, ascending."""
+    in_train, in_test = np.zeros((2, n_codes), dtype=bool)
+    in_train[train] = in_test[test] = True
     return (in_train & in_test).nonzero()[0]
-
-
-def shared_groups(train: IntArray, test: IntArray, codes: IntArray) -> IntArray:
-    """Return the codes, from ``encode_labels``, of the groups on both sides."""
-    return shared_rows(codes[train], codes[test], len(codes))
-
-
-def future_rows(train: IntArray, test: IntArray, ranks: IntArray) -> IntArray:
-    """Return the train rows that do not precede every test row.
-
-    ``ranks`` are the codes from ``encode_times``. A time on both sides counts.
-    """
-    return train[ranks[train] >= ranks[test].min(initial=len(ranks))]

@@ -186,7 +186,7 @@ def draw_splits(cv: Any, X: Any, y: Any, **split_params: Any) -> Splits:
     """Draw the splits of a splitter, or of an iterable of (train, test)."""
     n_rows = count_rows(X)
     splits = cv.split(X, y, **split_params) if hasattr(cv, "split") else cv
-    if is_plain_leave_one_out(cv):
+    if traits_of(cv).is_plain_leave_one_out:
         # Listing the rest takes n² time; the first brings the splitter's own checks.
         next(iter(splits))
         return Splits.leave_one_out(n_rows)

@@ -51,7 +51,7 @@ def stable_holdouts(
         parts = edges.searchsorted(hashes, side="right")
         _refuse_empty(parts, len(edges), "a part", "a larger share")
         part_of_row = parts[groups.codes]
-        yield [np.flatnonzero(part_of_row == part) for part in range(len(edges))][::-1]
+        yield [np.flatnonzero(part_of_row == part) for part in range(len(edges))[::-1]]
 
 
 def _refuse_empty(parts: IntArray, n_parts: int, part: str, remedy: str) -> None:

@@ -31,22 +31,21 @@ class GroupRows:
         self._stratified = strata is not None
         classes = named_strata(strata)
         self._n_classes = 0 if classes is None else len(class_names(classes))
-        counts = (
-            None if strata is None else count_by_group(groups.codes, n_groups, strata)
-        )
-        self._class_counts: Any = counts
+        self._counts: Any = strata and count_by_group(groups.codes, n_groups, strata)
+        sizes = np.bincount(groups.codes)
         self._table = ItemCounts(
-            np.bincount(groups.codes), counts, self._n_classes, firm_sizes=holdout
+            sizes, self._counts, self._n_classes, firm_sizes=holdout
         )
 
     def count_holders(self) -> IntArray:
         """Count the groups that have rows of each class."""
-        return (self._class_counts > 0).sum(axis=0)[: self._n_classes]
+        return (self._counts > 0).sum(axis=0)[: self._n_classes]
 
     def folds(self, n_folds: int, rng: Stream) -> IntArray:
         """Return each row's fold."""
         sizes = [len(self._codes) / n_folds] * n_folds
-        return self._balance(_objective(sizes, None, None, rng), rng)
+        folds = _divide(self._table, self._appearance, sizes, None, None, rng)
+        return folds[self._codes]
 
     def parts(self, sizes: Sequence[int], n_used: int, rng: Stream) -> IntArray:
         """Return each row's part. Only the first ``n_used`` parts need the classes."""
@@ -57,10 +56,8 @@ class GroupRows:
         slack = max((len(self._codes) - 1) // n_groups, 1) if self._stratified else None
         if self._stratified and n_groups == len(self._codes):
             slack = 0
-        return self._balance(_objective(sizes, slack, n_used, rng), rng)
-
-    def _balance(self, objective: BalanceObjective, rng: Stream) -> IntArray:
-        return _balance(self._table, self._appearance, objective, rng)[self._codes]
+        parts = _divide(self._table, self._appearance, sizes, slack, n_used, rng)
+        return parts[self._codes]
 
     def _parts_in_order(self, sizes: Sequence[int], n_used: int) -> IntArray:
         """Cut the groups, in order of appearance, as near the sizes as can be."""
@@ -84,36 +81,37 @@ class MultilabelRows:
 
     def parts(self, sizes: Sequence[int], n_used: int | None, rng: Stream) -> IntArray:
         """Return each row's part, or its fold if ``n_used`` is None."""
-        objective = _objective(sizes, 0, n_used, rng)
-        return _balance(self._table, np.arange(sum(sizes)), objective, rng)
+        return _divide(self._table, np.arange(sum(sizes)), sizes, 0, n_used, rng)
 
 
-def _objective(
-    sizes: Sequence[float], slack: int | None, n_used: int | None, rng: Stream
-) -> BalanceObjective:
-    """Describe folds, or a holdout whose parts after ``n_used`` hold spare rows."""
+def _divide(
+    table: ItemCounts,
+    items: IntArray,
+    sizes: Sequence[float],
+    slack: int | None,
+    n_used: int | None,
+    rng: Stream,
+) -> IntArray:
+    """Return the part of each item. The order of ``items`` settles ties.
+
+    The parts are folds, or a holdout whose parts after ``n_used`` hold spare rows.
+    """
+    _check_limits(len(sizes), int(np.count_nonzero(table.is_class)))
     roles = np.full(len(sizes), HELD_OUT)
     if n_used is not None:
         roles[0], roles[n_used:] = TRAIN, UNUSED
     tolerance = 0.0 if rng is None else _TOLERANCE
-    return BalanceObjective(np.array(sizes, dtype=np.float64), slack, roles, tolerance)
-
-
-def _balance(
-    table: ItemCounts, items: IntArray, objective: BalanceObjective, rng: Stream
-) -> IntArray:
-    """Return the part of each item. The order of ``items`` settles ties."""
-    _check_limits(len(objective.sizes), int(np.count_nonzero(table.is_class)))
+    objective = BalanceObjective(table, np.array(sizes, float), slack, roles, tolerance)
     # Dealing holds out every group equally often, so it stands if it evens out well.
-    may_deal = rng is not None and len(table.scales) == 1 and objective.size_slack != 0
+    may_deal = rng is not None and len(table.scales) == 1 and slack != 0
     for begin in (deal, place) if may_deal else (place,):
-        assignment = begin(table, items, objective, rng)
-        _fix_counts(assignment, table, objective)
-        state = improve(assignment, table, objective, rng)
+        assignment = begin(items, objective, rng)
+        _fix_counts(assignment, objective)
+        state = improve(assignment, objective, rng)
         if begin is place or state.is_met() or state.is_within(_TOLERANCE_OF_DEALING):
             break
-    try_every_division(assignment, table, state, rng)
-    parts = np.empty(len(items), dtype=code_type(len(objective.sizes)))
+    try_every_division(assignment, state, rng)
+    parts = np.empty(len(items), dtype=code_type(len(sizes)))
     parts[assignment.items] = assignment.parts
     return parts
 
@@ -136,19 +134,17 @@ def _check_limits(n_parts: int, n_classes: int) -> None:
     raise ValueError(f"With groups or multilabel strata, {fault}. {remedy}.")
 
 
-def _fix_counts(
-    assignment: Assignment, table: ItemCounts, objective: BalanceObjective
-) -> None:
+def _fix_counts(assignment: Assignment, objective: BalanceObjective) -> None:
     """Give the parts their exact sizes if they must have them, or else one item."""
     if objective.size_slack == 0:
-        _even_out(assignment, table, objective.sizes.astype(np.intp))
+        _even_out(assignment, objective.table, objective.sizes.astype(np.intp))
     elif np.count_nonzero(assignment.loads[:, 0]) < len(objective.sizes):
         needed = objective.roles != UNUSED
         counts = np.bincount(assignment.parts, minlength=len(objective.sizes))
         for empty in (counts < needed).nonzero()[0]:
             counts[(counts - needed).argmax()] -= 1
             counts[empty] += 1
-        _even_out(assignment, table, counts)
+        _even_out(assignment, objective.table, counts)
 
 
 def _even_out(assignment: Assignment, table: ItemCounts, counts: IntArray) -> None:

@@ -5,20 +5,17 @@ import numpy as np
 from ..._data import FloatArray, IntArray
 from ..codes import Stream
 from .greedy import FEW_ITEMS, Assignment
-from .item_counts import ItemCounts
 from .objective import HELD_OUT, TRAIN, UNUSED, PartLoads
 
 _MOST_CELLS = 2**20
 
 
-def try_every_division(
-    assignment: Assignment, table: ItemCounts, state: PartLoads, rng: Stream
-) -> None:
+def try_every_division(assignment: Assignment, state: PartLoads, rng: Stream) -> None:
     """Replace the parts if another division better meets the objective."""
-    items, _, parts, loads = assignment
+    (items, _, parts, loads), table = assignment, state.objective.table
     if len(items) > FEW_ITEMS or len(loads) ** len(items) * loads.size > _MOST_CELLS:
         return
-    if state.objective.size_slack == 0 or not _may_fall_short(table, state):
+    if state.objective.size_slack == 0 or not _may_fall_short(state):
         return
     # The present division comes first, so it is kept unless another is better.
     every = np.concatenate([loads[None], _every_load(table.vectors(items), len(loads))])
@@ -35,9 +32,9 @@ def try_every_division(
         loads[:] = every[chosen]
 
 
-def _may_fall_short(table: ItemCounts, state: PartLoads) -> bool:
+def _may_fall_short(state: PartLoads) -> bool:
     """Tell whether a size is off, or a part lacks a class that it might hold."""
-    objective = state.objective
+    objective, table = state.objective, state.objective.table
     if len(table.scales) == 1:
         is_holdout = objective.roles[0] == TRAIN
         return is_holdout and not (

@@ -51,26 +51,21 @@ class Assignment(NamedTuple):
     loads: FloatArray
 
 
-def deal(
-    table: ItemCounts, items: IntArray, objective: BalanceObjective, rng: Stream
-) -> Assignment:
+def deal(items: IntArray, objective: BalanceObjective, rng: Stream) -> Assignment:
     """Give each part its share of every stretch of items, whatever its load."""
+    table, shares = objective.table, objective.sizes
     items, kinds, _ = _heaviest_first(table, items, rng)
-    parts = _deal(len(items), objective.sizes, rng).astype(np.intp)
+    parts = _deal(len(items), shares, rng).astype(np.intp)
     if rng is not None and len(items) <= FEW_ITEMS:
         # So few stretches would leave most good divisions out of reach.
         rng.shuffle(parts)
-    return Assignment(
-        items, kinds, parts, table.loads(items, parts, len(objective.sizes))
-    )
+    return Assignment(items, kinds, parts, table.loads(items, parts, len(shares)))
 
 
-def place(
-    table: ItemCounts, items: IntArray, objective: BalanceObjective, rng: Stream
-) -> Assignment:
+def place(items: IntArray, objective: BalanceObjective, rng: Stream) -> Assignment:
     """Divide the items in proportion to the parts' sizes. Their order settles ties."""
+    table, shares = objective.table, objective.sizes
     items, kinds, squared_norms = _heaviest_first(table, items, rng)
-    shares = objective.sizes
     parts: IntArray = np.zeros(len(items), dtype=np.intp)
     placed = np.zeros(len(items), dtype=bool)
     # The only holder of a class must train, and train is part 0.

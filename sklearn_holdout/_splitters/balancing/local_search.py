@@ -5,7 +5,6 @@ import numpy as np
 from ..._data import FloatArray, IntArray
 from ..codes import Stream
 from .greedy import FEW_ITEMS, Assignment
-from .item_counts import ItemCounts
 from .objective import BalanceObjective, PartLoads
 from .subsets import draw_subsets
 
@@ -15,15 +14,15 @@ _MOST_OPEN_PARTS = 32
 
 
 def improve(
-    assignment: Assignment, table: ItemCounts, objective: BalanceObjective, rng: Stream
+    assignment: Assignment, objective: BalanceObjective, rng: Stream
 ) -> PartLoads:
     """Change the assignment's parts and loads while that improves the objective."""
-    items, kinds, parts, loads = assignment
+    (items, kinds, parts, loads), table = assignment, objective.table
     targets = np.rint(objective.sizes[:, None] * table.totals / table.sizes.sum())
     state = PartLoads(objective, loads, targets, table.scales, table.is_class)
     if kinds[-1] == 0 or state.is_met():
         return state
-    for subset in draw_subsets(assignment, table, state):
+    for subset in draw_subsets(assignment, state):
         # The first of equally good swaps is taken: let it not always be the same one.
         chosen = subset if rng is None else rng.permutation(subset)
         # Of thousands of classes, a subset touches few.

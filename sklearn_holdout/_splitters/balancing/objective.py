@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._data import BoolArray, FloatArray, IntArray
+from .item_counts import ItemCounts
 
 # How much it matters that a part lacks a class.
 UNUSED, HELD_OUT, TRAIN = range(3)
@@ -21,6 +22,8 @@ class BalanceObjective(NamedTuple):
 
     Attributes
     ----------
+    table : ItemCounts
+        The items to divide.
     sizes : ndarray of shape (n_parts,)
         The rows that each part should have.
     size_slack : int or None
@@ -32,6 +35,7 @@ class BalanceObjective(NamedTuple):
         lead every seed to the one best split.
     """
 
+    table: ItemCounts
     sizes: FloatArray
     size_slack: int | None
     roles: IntArray

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..._data import IntArray
 from .greedy import Assignment
-from .item_counts import ItemCounts
 from .objective import HELD_OUT, TRAIN, BalanceObjective, PartLoads
 
 # All pairs of this many items are scored at once.
@@ -17,30 +16,26 @@ _PASSES = 3
 _FEWEST_SUBSETS, _MOST_SUBSETS, _ITEMS_PER_SUBSET = 6, 48, 2_000
 
 
-def draw_subsets(
-    assignment: Assignment, table: ItemCounts, state: PartLoads
-) -> Iterator[IntArray]:
+def draw_subsets(assignment: Assignment, state: PartLoads) -> Iterator[IntArray]:
     """Yield positions in the assignment, each time from its state at that moment."""
     if len(assignment.items) <= _SUBSET_SIZE:
         yield np.arange(len(assignment.items))
         return
-    yield from _subsets_for_classes(assignment, table, state.objective, TRAIN)
+    yield from _subsets_for_classes(assignment, state.objective, TRAIN)
     yield from _subsets_for_sizes(len(assignment.items), state)
-    yield from _subsets_for_classes(assignment, table, state.objective, HELD_OUT)
+    yield from _subsets_for_classes(assignment, state.objective, HELD_OUT)
     yield from _subsets_for_balance(assignment)
 
 
 def _subsets_for_classes(
-    assignment: Assignment, table: ItemCounts, objective: BalanceObjective, role: int
+    assignment: Assignment, objective: BalanceObjective, role: int
 ) -> Iterator[IntArray]:
     """Yield the items that hold what parts of this role lack, with some partners."""
     half, offsets = _SUBSET_SIZE // 2, count()
     everything = np.arange(len(assignment.items))
     for _ in range(_PASSES):
         done = 0
-        while len(
-            found := _holders_of_lacking(assignment, table, objective, role, done)
-        ):
+        while len(found := _holders_of_lacking(assignment, objective, role, done)):
             yield np.union1d(found[:half], _stride(everything, next(offsets), half))
             done = found[:half][-1] + 1
 
@@ -80,14 +75,10 @@ def _stride(positions: IntArray, offset: int, most: int) -> IntArray:
 
 
 def _holders_of_lacking(
-    assignment: Assignment,
-    table: ItemCounts,
-    objective: BalanceObjective,
-    role: int,
-    start: int,
+    assignment: Assignment, objective: BalanceObjective, role: int, start: int
 ) -> IntArray:
     """Find the items from ``start`` on that could give a part a class that it lacks."""
-    held = assignment.loads > 0
+    held, table = assignment.loads > 0, objective.table
     wanted = ~held[objective.roles == role].all(axis=0) & table.is_class
     if role == HELD_OUT and wanted.any():
         wanted &= table.n_holders > held[objective.roles >= role].sum(axis=0)
