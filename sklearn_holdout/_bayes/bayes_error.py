@@ -98,7 +98,8 @@ def _integrate(
     if np.isfinite(enough):
         enough = min(enough, most / 8)
     n_steps = stream.steps_for(min(_FIRST_POINTS, most / 64))
-    shortfalls, underflowed = {}, 0.0
+    shortfalls: dict[int, float] = {}
+    underflowed = 0.0
     while True:
         for block in stream.advance(n_steps):
             risks = population.excess_risks(block.weights).min(axis=0)

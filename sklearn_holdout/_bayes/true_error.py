@@ -91,8 +91,9 @@ class TrueErrors:
         self._population, self._confidence = population_of(problem), confidence
         self._n_samples = check_n_samples(n_samples)
         rng = as_random_state(random_state)
-        is_fixed = isinstance(random_state, Integral)
-        self._seed: Any = random_state if is_fixed else rng.randint(2**31)
+        self._seed = int(
+            random_state if isinstance(random_state, Integral) else rng.randint(2**31)
+        )
         # The points must be independent of those that the seed gives the Bayes error.
         rng = np.random.RandomState([self._seed, 1])
         # A stream of its own leaves the points the same whichever models are given.

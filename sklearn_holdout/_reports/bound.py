@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._bayes import BayesBenchmarkScorer, BayesProblem, estimate_bayes_error
+from .._bayes import BayesBenchmarkScorer, BayesProblem
+from .._bayes.from_data.estimate import estimate_in_design
 from .._data import brief, cost_matrix
 from .._inference import Bounded, Estimate
 from .._metrics import RowScores, measure_mean, named_scorer
@@ -28,12 +29,11 @@ def check_bayes(bayes: Any, options: Options) -> Options:
             )
         return replace(options, costs=bayes.costs) if bayes.has_costs else options
     if isinstance(bayes, str) and bayes == "estimate":
-        for name in ("costs", "sample_weight", "times"):
-            if getattr(options, name) is not None:
-                raise ValueError(
-                    f'bayes="estimate" cannot take {name} into account. Leave one of '
-                    "them out, or pass a known bound as a number."
-                )
+        if options.sample_weight is not None:
+            raise ValueError(
+                'bayes="estimate" cannot take sample_weight into account. Leave one of '
+                "them out, or pass a known bound as a number."
+            )
     elif bayes is not None and not _is_bound(bayes, options.costs is not None):
         raise ValueError(
             'bayes must be a BayesProblem, "estimate", or a known error rate from 0 to '
@@ -50,7 +50,15 @@ def _is_bound(bayes: Any, has_costs: bool) -> bool:
 
 @dataclass(frozen=True)
 class Bound:
-    """A Bayes error, and with a known problem each prediction's negated regret."""
+    """The Bayes error that a comparison measures its models against.
+
+    Attributes
+    ----------
+    error : Estimate
+        The least possible error rate, or cost.
+    row_scores : RowScores or None
+        With a known problem, gives each prediction's negated regret.
+    """
 
     error: Estimate
     row_scores: RowScores | None = None
@@ -70,26 +78,47 @@ class Bound:
             return cls(bayes)
         if not isinstance(bayes, str):
             return cls(Estimate(bayes, bayes, bayes, confidence, "given"))
-        if setting.resampling.times is not None:
-            raise ValueError(
-                'bayes="estimate" cannot take the order in time into account. Use '
-                "other folds, or pass a known bound as a number."
-            )
+        times, present = setting.resampling.times, np.unique(target.truth)
+        # Without groups, these would only be copies, which the estimate finds itself.
+        groups = None if options.groups is None else setting.resampling.groups
         return cls(
-            estimate_bayes_error(
+            estimate_in_design(
                 setting.X,
                 target.y,
-                groups=options.groups,
+                groups=None if groups is None else groups.codes,
+                times=None if times is None else times.codes,
+                costs=None
+                if target.costs is None
+                else target.costs[present][:, present],
                 confidence=confidence,
                 n_jobs=options.n_jobs,
                 random_state=options.random_state,
             )
         )
 
+    @property
+    def is_estimated(self) -> bool:
+        """Whether the error was estimated from data, so that a model may beat it."""
+        return self.error.method.startswith("estimated")
+
+    def capped(self, upper_end: float) -> "Bound":
+        """Keep an estimated bound below the upper end of some model's error, or cost.
+
+        That model must not be chosen for its score on these rows, which is lucky.
+        """
+        if not self.is_estimated:
+            return self
+        error = self.error
+        value, low, high = np.minimum([error.value, error.low, error.high], upper_end)
+        return replace(self, error=replace(error, value=value, low=low, high=high))
+
     def excess(
         self, labels: np.ndarray, setting: Setting, confidence: float
     ) -> Estimate:
-        """Return how far these held-out predictions lose more than the best rule."""
+        """Return how much more these held-out predictions lose than the best rule.
+
+        It is 0 for a model that scores beyond an estimated bound: only noise can do so.
+        """
         target, design = setting.target, setting.resampling.design
         assert target.classes is not None
         if self.row_scores is not None:
@@ -105,4 +134,7 @@ class Bound:
         down = math.hypot(loss.value - loss.low, bound.high - bound.value)
         up = math.hypot(loss.high - loss.value, bound.value - bound.low)
         method = f"{target.loss_name} minus the Bayes error; {loss.method}"
-        return Estimate(gap, gap - down, gap + up, confidence, method)
+        value, low, high = gap, gap - down, gap + up
+        if self.is_estimated:
+            value, low, high = max(value, 0.0), max(low, 0.0), max(value, 0.0) + up
+        return Estimate(value, low, high, confidence, method)

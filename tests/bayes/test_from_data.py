@@ -127,6 +127,11 @@ def test_times_with_groups_mean_new_groups_and_alone_the_same_ones():
     assert estimate_bayes_error(X, groups % 2, times=visits, groups=groups).high == 0.5
 
 
+def test_one_date_in_the_index_is_no_order():
+    X = pd.DataFrame(np.ones(20), pd.to_datetime(["2020-01-01"] * 20))
+    assert "later" not in estimate_bayes_error(X, np.arange(20) % 2).method
+
+
 def test_costs_give_the_least_expected_cost():
     costs = {("bad", "good"): 5, ("good", "good"): -1}
     problem = BayesProblem(

@@ -195,8 +195,8 @@ def test_an_estimated_bound_says_so_and_widens_the_excess():
         result.evaluations["gaussiannb"].metrics["error_rate"],
         result.excess["gaussiannb"],
     )
-    assert excess.value == pytest.approx(error.value - result.bayes_error.value)
-    assert excess.high - excess.low > error.high - error.low
+    assert excess.value == pytest.approx(max(0, error.value - result.bayes_error.value))
+    assert excess.high - excess.value > error.high - error.value
     assert "Estimated Bayes error" in str(result)
 
 
@@ -261,9 +261,7 @@ def test_without_data_unfitted_models_are_ranked_by_their_limit():
         ({"X": None, "y": None, "bayes": 0.1}, "X must be given"),
         ({"bayes": 14}, "bayes must be"),
         ({"bayes": "exact"}, "bayes must be"),
-        ({"bayes": "estimate", "costs": {(0, 1): 2}}, "cannot take costs"),
         ({"bayes": "estimate", "sample_weight": y + 1}, "cannot take sample_weight"),
-        ({"bayes": "estimate", "times": np.arange(150)}, "cannot take times"),
         ({"bayes": PROBLEM, "costs": {(0, 1): 2}}, "must be the problem's"),
         ({"bayes": PROBLEM, "X": X[:, :1] + 9}, "do not come from the problem"),
         ({"bayes": PROBLEM, "X": None, "y": None, "scoring": "f1"}, "needs data"),

@@ -100,6 +100,8 @@ def estimate_bayes_error(
     n_rows = count_rows(X)
     uses_time = times is not None or groups is None
     order = find_times(X, None, times, n_rows) if uses_time else None
+    if times is None and order is not None and len(order.values) == 1:
+        order = None
     return estimate_in_design(
         X,
         y,
@@ -153,7 +155,7 @@ def estimate_in_design(
             [clusters[tested] for clusters in (originals, units, periods)],
             confidence,
         )
-    method = f"estimated by {len(splits)}-fold cross-validation of a panel of models"
+    method = f"estimated by {len(splits)}-fold cross-validation of an ensemble"
     method += ", on new groups" * (groups is not None)
     method += ", at later times" * (times is not None)
     if n_copies := np.count_nonzero(originals != np.arange(n_rows)):
