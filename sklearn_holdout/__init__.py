@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         estimate_bayes_error,
     )
     from ._inference import Estimate, required_test_size
+    from ._meta_estimators import WithValidation
     from ._model_selection import (
         GridSearchCV,
         RandomizedSearchCV,
@@ -91,6 +92,7 @@ def __dir__() -> list[str]:
 _LAYERS = (
     "._splitters",
     "._inference",
+    "._meta_estimators",
     "._model_selection",
     "sklearn.model_selection",  # What the layers above do not improve.
     "._bayes",
@@ -138,6 +140,7 @@ __all__ = [
     "TimeSeriesSplit",
     "TunedThresholdClassifierCV",
     "ValidationCurveDisplay",
+    "WithValidation",
     "check_cv",
     "compare_estimators",
     "compare_predictions",

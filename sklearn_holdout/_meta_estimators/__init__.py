@@ -11,11 +11,13 @@ from .fitted_parts import (
 from .inner_folds import InnerSplits, has_inner_folds
 from .metadata import RowMetadata
 from .parts import last_step
+from .validation import WithValidation
 
 __all__ = [
     "Binding",
     "InnerSplits",
     "RowMetadata",
+    "WithValidation",
     "bind_metadata",
     "frozen_parts",
     "has_inner_folds",
