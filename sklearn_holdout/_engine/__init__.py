@@ -1,10 +1,11 @@
 """Estimators and splits become held-out predictions."""
 
 from .._splitters.splits import Splits, draw_splits, is_plain_leave_one_out
-from .held_out import Failure, HeldOutPredictions, SplitResult
-from .job import Candidate, CrossValidation
-from .refit import take_inputs, take_params
-from .run import predict_held_out
+from .cross_validation import Candidate, CrossValidation
+from .held_out import Failure, HeldOutPredictions, SplitResult, pad_classes
+from .inputs import take_inputs, take_params
+from .responses import attempt, predict_prefit
+from .run import Run, predict_held_out
 from .steps import has_callbacks, is_pipeline
 
 __all__ = [
@@ -12,13 +13,17 @@ __all__ = [
     "CrossValidation",
     "Failure",
     "HeldOutPredictions",
+    "Run",
     "SplitResult",
     "Splits",
+    "attempt",
     "draw_splits",
     "has_callbacks",
     "is_pipeline",
     "is_plain_leave_one_out",
+    "pad_classes",
     "predict_held_out",
+    "predict_prefit",
     "take_inputs",
     "take_params",
 ]

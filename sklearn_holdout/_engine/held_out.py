@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._data import FloatArray
+from .._data import BoolArray, FloatArray
 from .._splitters.splits import Splits
 
 
@@ -27,16 +27,35 @@ class Failure:
 
 @dataclass
 class SplitResult:
-    """One model on one split. Responses are as the fitted model gave them."""
+    """One candidate on one split.
+
+    Attributes
+    ----------
+    responses : dict
+        By method, as the fitted estimator gave them for the test rows.
+    classes : ndarray of shape (n_classes,) or None
+        The fitted estimator's ``classes_``.
+    inspected, estimator
+        What the candidate's ``inspect`` returned, and the estimator if it is kept.
+    response_failures : dict of Failure
+        By method, and under "inspect" if that callback failed.
+    train : SplitResult or None
+        The responses on the train rows, if they were asked for.
+    shortcut, refusal : str
+        The name of the shortcut that served this split, or why one gave up.
+    """
 
     responses: dict[str, Any] = field(default_factory=dict)
     classes: Any = None
     inspected: Any = None
+    estimator: Any = None
     fit_failure: Failure | None = None
-    # By method; under "inspect" if the model's own callback failed.
     response_failures: dict[str, Failure] = field(default_factory=dict)
     fit_time: float = 0.0
     response_time: float = 0.0
+    train: "SplitResult | None" = None
+    shortcut: str = ""
+    refusal: str = ""
 
     @property
     def failure(self) -> Failure | None:
@@ -45,19 +64,35 @@ class SplitResult:
 
 @dataclass
 class HeldOutPredictions:
-    """One model on every split.
+    """One candidate on every split.
 
-    ``outcomes`` has the splits that were really fitted. ``shortcut`` has the responses
-    for the others, in the order of ``folds.test_rows``; there, labels are positions in
-    ``classes``.
+    Attributes
+    ----------
+    engine : str
+        Names the shortcut, or says why there was none.
+    outcomes : dict of SplitResult
+        By split, for those that were run one by one.
+    shortcut : dict of ndarray of shape (n_predictions,) or (n_predictions, n_classes)
+        By method, the responses for the other splits, in the order of
+        ``splits.test_rows``. Labels are positions in ``classes``.
+    train : HeldOutPredictions or None
+        The same for splits that test their own train rows, if that was asked for.
+    pending : ndarray of shape (n_splits,)
+        The splits that ``try_shortcuts`` leaves to ``fit_pending``.
     """
 
-    folds: Splits
+    splits: Splits
     engine: str
     outcomes: dict[int, SplitResult] = field(default_factory=dict)
     shortcut: dict[str, np.ndarray] = field(default_factory=dict)
     classes: np.ndarray | None = None
     shortcut_time: float = 0.0
+    train: "HeldOutPredictions | None" = None
+    pending: BoolArray = field(default_factory=lambda: np.zeros(0, dtype=bool))
+
+    @property
+    def folds(self) -> Splits:
+        return self.splits
 
     @property
     def failure(self) -> Failure | None:
@@ -68,16 +103,24 @@ class HeldOutPredictions:
     def outcome(self, split: int) -> SplitResult:
         if split in self.outcomes:
             return self.outcomes[split]
-        span = self.folds.span(split)
+        span = self.splits.span(split)
         responses = {method: rows[span] for method, rows in self.shortcut.items()}
         if self.classes is not None and "predict" in responses:
             responses["predict"] = self.classes[responses["predict"]]
-        return SplitResult(responses, self.classes)
+        train = self.train and self.train.outcome(split)
+        return SplitResult(responses, self.classes, train=train)
+
+    def add(self, split: int, outcome: SplitResult) -> None:
+        """Store the result of a pending split."""
+        self.outcomes[split], self.pending[split] = outcome, False
+        if self.train:
+            failed = SplitResult(fit_failure=outcome.fit_failure)
+            self.train.outcomes[split] = outcome.train or failed
 
     def times(self) -> tuple[FloatArray, FloatArray]:
         """Return each split's seconds to fit and to respond, sharing a shortcut's."""
-        fit = np.full(self.folds.n_splits, self.shortcut_time / self.folds.n_splits)
-        respond = np.zeros(self.folds.n_splits)
+        fit = np.full(self.splits.n_splits, self.shortcut_time / self.splits.n_splits)
+        respond = np.zeros(self.splits.n_splits)
         for split, outcome in self.outcomes.items():
             fit[split] += outcome.fit_time
             respond[split] = outcome.response_time
@@ -86,7 +129,7 @@ class HeldOutPredictions:
     def stack(
         self, methods: tuple[str, ...], classes: np.ndarray | None
     ) -> np.ndarray | None:
-        """Join the splits' responses, in the order of ``folds.test_rows``.
+        """Join the splits' responses, in the order of ``splits.test_rows``.
 
         The first of ``methods`` that every split answered is used. Given the sorted
         ``classes``, labels become positions in them, and probabilities get a column
@@ -100,18 +143,18 @@ class HeldOutPredictions:
         parts = {}
         for split, outcome in self.outcomes.items():
             part = _align(outcome, method, classes)
-            if part is None or len(part) != self.folds.test_sizes[split]:
+            if part is None or len(part) != self.splits.test_sizes[split]:
                 return None
             parts[split] = part
         if len({part.shape[1:] for part in parts.values()}) > 1:
             return None
-        if len(parts) == self.folds.n_splits:
+        if len(parts) == self.splits.n_splits:
             return np.concatenate([parts[split] for split in range(len(parts))])
         if method not in self.shortcut:
             return None
         stack = self.shortcut[method].copy() if parts else self.shortcut[method]
         for split, part in parts.items():
-            stack[self.folds.span(split)] = part
+            stack[self.splits.span(split)] = part
         return stack
 
 
@@ -137,9 +180,20 @@ def _align(
         return None
     if is_complete or method != "predict_proba":
         return response if is_complete else None
-    aligned = np.zeros((len(response), len(classes)), dtype=response.dtype)
-    aligned[:, columns] = response
-    return aligned
+    return pad_classes(response, method, columns, len(classes))
+
+
+def pad_classes(
+    response: np.ndarray, method: str, columns: np.ndarray, n_classes: int
+) -> np.ndarray:
+    """Give the classes that a fit never saw the lowest response that there is.
+
+    ``columns`` has the position among all classes of each column of ``response``.
+    """
+    lowest = 0 if method == "predict_proba" else np.finfo(response.dtype).min
+    padded = np.full((len(response), n_classes), lowest, dtype=response.dtype)
+    padded[:, columns] = response
+    return padded
 
 
 def _positions(labels: Any, classes: np.ndarray) -> np.ndarray | None:

@@ -10,7 +10,8 @@ from typing import Any
 
 from sklearn import get_config
 
-from .job import Candidate
+from .._shortcuts.base import is_exactly
+from .cross_validation import Candidate
 
 
 @dataclass(frozen=True)
@@ -26,28 +27,28 @@ class Step:
         return fingerprint(self.estimator), params
 
 
-def split_steps(model: Candidate) -> list[Step]:
+def split_steps(candidate: Candidate) -> list[Step]:
     """List a plain pipeline's working steps. Any other model is one step."""
-    if not _is_plain_pipeline(model):
-        return [Step(model.estimator, model.fit_params)]
+    if not _is_plain_pipeline(candidate):
+        return [Step(candidate.estimator, candidate.fit_params)]
     return [
         Step(
             step,
             {
                 key.split("__", 1)[1]: value
-                for key, value in model.fit_params.items()
+                for key, value in candidate.fit_params.items()
                 if key.startswith(f"{name}__")
             },
         )
-        for name, step in model.estimator.steps
+        for name, step in candidate.estimator.steps
         if not _is_skipped(step)
     ]
 
 
-def join_steps(model: Candidate, fitted: list[Any]) -> Any:
+def join_steps(candidate: Candidate, fitted: list[Any]) -> Any:
     """Put the fitted steps of a plain pipeline together again."""
     remaining = iter(fitted)
-    pipeline = copy(model.estimator)
+    pipeline = copy(candidate.estimator)
     pipeline.steps = [
         (name, step if _is_skipped(step) else next(remaining))
         for name, step in pipeline.steps
@@ -57,8 +58,7 @@ def join_steps(model: Candidate, fitted: list[Any]) -> Any:
 
 def is_pipeline(estimator: Any) -> bool:
     """Tell scikit-learn's own pipeline, without importing it."""
-    kind = type(estimator)
-    return (kind.__module__, kind.__name__) == ("sklearn.pipeline", "Pipeline")
+    return is_exactly(estimator, "sklearn.pipeline", "Pipeline")
 
 
 def has_callbacks(estimator: Any) -> bool:
@@ -89,9 +89,9 @@ def _is_skipped(step: Any) -> bool:
     return step is None or (isinstance(step, str) and step == "passthrough")
 
 
-def _is_plain_pipeline(model: Candidate) -> bool:
+def _is_plain_pipeline(candidate: Candidate) -> bool:
     """Anything else, an invalid pipeline too, is left to its own ``fit``."""
-    pipeline = model.estimator
+    pipeline = candidate.estimator
     if not is_pipeline(pipeline) or has_callbacks(pipeline):
         return False
     options = pipeline.get_params(deep=False)
@@ -111,6 +111,6 @@ def _is_plain_pipeline(model: Candidate) -> bool:
         len({name for name, _ in steps} - reserved) == len(steps)
         and all(hasattr(step, "transform") for step in working)
         and all(hasattr(step, "get_params") for step in (*working, last))
-        and all(key.startswith(prefixes) for key in model.fit_params)
-        and not (model.fit_params and get_config()["enable_metadata_routing"])
+        and all(key.startswith(prefixes) for key in candidate.fit_params)
+        and not (candidate.fit_params and get_config()["enable_metadata_routing"])
     )

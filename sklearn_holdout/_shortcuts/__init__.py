@@ -1,32 +1,37 @@
-"""The registry of shortcuts. Each module is imported when its model is first met."""
+"""The registry of shortcuts. A module is imported when its library is first met."""
 
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
-from .family import Family, Ladder
+from .base import NestedModels, NestedSteps, Shortcut, is_exactly
 
+# For each public package of estimators, the modules whose SHORTCUT names some of them.
 _MODULES = {
-    "Ridge RidgeClassifier LinearRegression": "ridge",
-    "LinearDiscriminantAnalysis": "linear_discriminant",
-    "QuadraticDiscriminantAnalysis": "quadratic_discriminant",
-    "GaussianNB": "gaussian_bayes",
-    "MultinomialNB BernoulliNB": "count_bayes",
-    "NearestCentroid": "centroids",
-    "KNeighborsClassifier KNeighborsRegressor": "neighbours",
-    "LogisticRegression": "logistic",
-    "RandomForestClassifier RandomForestRegressor": "forests",
-    "ExtraTreesClassifier ExtraTreesRegressor": "forests",
-    "GradientBoostingClassifier GradientBoostingRegressor": "boosting",
-    "HistGradientBoostingClassifier HistGradientBoostingRegressor": "boosting",
-}
-_MODULE_OF = {
-    name: module for names, module in _MODULES.items() for name in names.split()
+    "sklearn.discriminant_analysis": ("linear_discriminant", "quadratic_discriminant"),
+    "sklearn.ensemble": ("forests", "boosting"),
+    "sklearn.linear_model": ("ridge", "logistic"),
+    "sklearn.naive_bayes": ("gaussian_bayes", "count_bayes"),
+    "sklearn.neighbors": ("neighbours", "centroids"),
 }
 
 
-def find_family(estimator: Any) -> Family | Ladder | None:
-    """Return the family of this exact type: a subclass may change the mathematics."""
-    if (module := _MODULE_OF.get(type(estimator).__name__)) is None:
-        return None
-    family = import_module(f"{__name__}.{module}").FAMILY
-    return family if type(estimator) in family.parameters else None
+def find_shortcut(
+    estimator: Any, *, is_last: bool = True
+) -> Shortcut | NestedModels | NestedSteps | None:
+    """Return the shortcut for a pipeline's last step, or for an earlier one."""
+    fitting = (
+        s for s in _shortcuts(estimator) if isinstance(s, NestedSteps) != is_last
+    )
+    return next(fitting, None)
+
+
+def _shortcuts(estimator: Any) -> Iterator[Any]:
+    """Yield those for this exact class: a subclass may change the mathematics."""
+    kind = type(estimator)
+    for package, modules in _MODULES.items():
+        if is_exactly(estimator, package, kind.__name__):
+            for module in modules:
+                shortcut = import_module(f"{__name__}.{module}").SHORTCUT
+                if kind.__name__ in shortcut.parameters:
+                    yield shortcut

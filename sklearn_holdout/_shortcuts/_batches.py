@@ -13,33 +13,35 @@ from .._data import FloatArray, IntArray
 from .._splitters.splits import Splits
 from ._moments import EPSILON, LEAST_REMAINDER, SMALL_TABLE, centre, scaler_scales
 from ._ties import require_distinct_rows
-from .family import NotCovered, Task
+from .base import NotCovered, SplitData
 
 _BATCH_VALUES = 2**17
 # A shortcut and its check cost about as much as fitting on all rows this many times.
 _COST_IN_FITS = 2.4
 
 
-def require_saving(task: Task, n_models: int) -> None:
+def require_saving(data: SplitData, n_models: int) -> None:
     """Raise ``NotCovered`` if refitting would be as quick."""
-    folds = task.folds
-    if task.X.size > SMALL_TABLE:
-        if n_models * folds.train_sizes.sum() < _COST_IN_FITS * folds.n_rows:
+    splits = data.splits
+    if data.X.size > SMALL_TABLE:
+        if n_models * splits.train_sizes.sum() < _COST_IN_FITS * splits.n_rows:
             raise NotCovered("too few fits to save any")
-        n_scores = len(folds.test_rows) * task.n_classes * (task.methods != {"predict"})
-        if n_scores > folds.train_sizes.sum() * task.X.shape[1]:
+        n_scores = (
+            len(splits.test_rows) * data.n_classes * (data.methods != {"predict"})
+        )
+        if n_scores > splits.train_sizes.sum() * data.X.shape[1]:
             raise NotCovered("scoring so many classes costs more than the fits")
         # About this many rows of a split lie within rounding of a tie between classes.
-        n_unsure = task.epsilon * folds.n_rows * folds.test_sizes.min()
-        if n_unsure > 0.2 and not folds.has_one_row_tests:
+        n_unsure = data.epsilon * splits.n_rows * splits.test_sizes.min()
+        if n_unsure > 0.2 and not splits.has_one_row_tests:
             raise NotCovered("float32 rounding decides a label in most folds")
-    require_distinct_rows(task.X, task)
+    require_distinct_rows(data.X, data)
 
 
 class Batch(NamedTuple):
     """Splits of one shape. The arrays have a row for each split."""
 
-    # Where the tested rows lie in ``folds.test_rows``.
+    # Where the tested rows lie in ``splits.test_rows``.
     span: slice | IntArray
     tested: IntArray
     # The rows left out or, if these are most, the rows trained on.
@@ -51,23 +53,23 @@ class Batch(NamedTuple):
         return whole - over_rows if self.are_left_out else over_rows
 
 
-def batches(folds: Splits, per_split: int, per_row: int) -> Iterator[Batch]:
+def batches(splits: Splits, per_split: int, per_row: int) -> Iterator[Batch]:
     """Stack splits, for work that holds so many values for each split and each row."""
-    if folds.is_leave_one_out:
+    if splits.is_leave_one_out:
         size = _capacity(per_split + 2 * per_row)
-        for start in range(0, folds.n_rows, size):
-            rows = folds.test_rows[start : start + size, None]
+        for start in range(0, splits.n_rows, size):
+            rows = splits.test_rows[start : start + size, None]
             yield Batch(slice(start, start + size), rows, rows, True)
         return
     start = 0
-    splits = (_shorter_side(folds, split) for split in range(folds.n_splits))
+    sides = (_shorter_side(splits, split) for split in range(splits.n_splits))
     for (n_tested, n_rows, are_left_out), alike in groupby(
-        splits, lambda split: (split[0], len(split[1]), split[2])
+        sides, lambda split: (split[0], len(split[1]), split[2])
     ):
         size = _capacity(per_split + per_row * (n_tested + n_rows))
         while stack := list(islice(alike, size)):
             span = slice(start, start + len(stack) * n_tested)
-            tested = folds.test_rows[span].reshape(len(stack), n_tested)
+            tested = splits.test_rows[span].reshape(len(stack), n_tested)
             rows = np.array([split[1] for split in stack], dtype=np.intp)
             yield Batch(span, tested, rows, are_left_out)
             start = span.stop
@@ -85,11 +87,11 @@ def _capacity(per_split: int) -> int:
     return max(1, _BATCH_VALUES // per_split)
 
 
-def _shorter_side(folds: Splits, split: int) -> tuple[int, IntArray, bool]:
-    rows = folds.left_out(split)
-    if rows is None or 2 * len(rows) > folds.n_rows:
-        return folds.test_sizes[split], folds.train(split), False
-    return folds.test_sizes[split], rows, True
+def _shorter_side(splits: Splits, split: int) -> tuple[int, IntArray, bool]:
+    rows = splits.left_out(split)
+    if rows is None or 2 * len(rows) > splits.n_rows:
+        return splits.test_sizes[split], splits.train(split), False
+    return splits.test_sizes[split], rows, True
 
 
 def summing_matrix(
@@ -124,17 +126,17 @@ class Classes:
     residuals: FloatArray
 
     @classmethod
-    def of(cls, X: FloatArray, task: Task) -> "Classes":
-        y, n_classes = task.y, task.n_classes
-        sizes = np.bincount(y, task.weights, n_classes).astype(float)
+    def of(cls, X: FloatArray, data: SplitData) -> "Classes":
+        y, n_classes = data.y, data.n_classes
+        sizes = np.bincount(y, data.weights, n_classes).astype(float)
         # Measured from one of its rows, what is constant in a class is exactly zero.
         members = np.empty(n_classes, dtype=np.intp)
         members[y] = np.arange(len(y))
         residuals = X - X[members].take(y, axis=0)
-        summing = summing_matrix(y[None], n_classes, task.weights)
+        summing = summing_matrix(y[None], n_classes, data.weights)
         shifts = summing @ residuals / sizes[:, None]
         residuals -= shifts.take(y, axis=0)
-        return cls(y, task.weights, sizes, X[members] + shifts, residuals)
+        return cls(y, data.weights, sizes, X[members] + shifts, residuals)
 
     def times(self, matrix: FloatArray) -> "Classes":
         return replace(
@@ -186,27 +188,27 @@ def train_sizes(
 class Columns:
     """A dense task's columns, centred, and what its scaler does to them in a split."""
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
-        self.centred, self.mean = centre(task.X)
-        n_rows = len(task.X)
+    def __init__(self, data: SplitData) -> None:
+        self._data = data
+        self.centred, self.mean = centre(data.X)
+        n_rows = len(data.X)
         self.squares = np.einsum("ij,ij->j", self.centred, self.centred)
         self.varies = self.squares > 0
         variance = self.squares / n_rows
         self.scales = np.ones_like(variance)
-        if task.scaler.with_std:
+        if data.scaler.with_std:
             self.scales = scaler_scales(variance, self.mean, n_rows)
         # Where the model sees the mean of each column, in the units of X.
-        self.offset = np.zeros_like(variance) if task.scaler.with_mean else self.mean
+        self.offset = np.zeros_like(variance) if data.scaler.with_mean else self.mean
         # Rounding errors of a long sum mostly cancel, but those of float32 can pile up.
-        growth = np.sqrt(n_rows) + (n_rows / 8 if task.epsilon > EPSILON else 0)
+        growth = np.sqrt(n_rows) + (n_rows / 8 if data.epsilon > EPSILON else 0)
         # How far a refit's class means may be off.
-        self.noise = task.epsilon * growth * (np.abs(self.offset) + np.sqrt(variance))
+        self.noise = data.epsilon * growth * (np.abs(self.offset) + np.sqrt(variance))
 
     def require_exact_constants(self, seen: FloatArray | None = None) -> None:
         """For models to which it matters whether rounding turns a 0 into something."""
         constants = (self.offset if seen is None else seen)[~self.varies]
-        largest_exact = 1 / (self._task.epsilon * len(self.centred))
+        largest_exact = 1 / (self._data.epsilon * len(self.centred))
         if np.any((constants != np.rint(constants)) | (abs(constants) > largest_exact)):
             raise NotCovered("rounding decides how a constant column is treated")
 
@@ -225,6 +227,6 @@ class Columns:
 
     def squared_scales(self, batch: Batch) -> FloatArray:
         """Return the squares of what each split's columns are divided by, or NaN."""
-        if not self._task.scaler.with_std:
+        if not self._data.scaler.with_std:
             return np.ones((len(batch.rows), len(self.mean)))
         return np.where(self.varies, self.train(batch)[1], 1.0)

@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 
 from .._data import BoolArray, FloatArray, IntArray
 from .._splitters.splits import Splits
-from .family import NotCovered
+from .base import NotCovered
 
 EPSILON = float(np.finfo(np.float64).eps)
 # What is left of a sum after taking rows out must keep this share, or digits are lost.
@@ -80,8 +80,8 @@ def choose_labels(
     return labels, n_beaten < scores.shape[1] - 1
 
 
-def splits_with(flagged: BoolArray, folds: Splits) -> BoolArray:
+def splits_with(flagged: BoolArray, splits: Splits) -> BoolArray:
     """Tell which splits test a flagged row, given flags in the order of test rows."""
-    if folds.has_one_row_tests:
+    if splits.has_one_row_tests:
         return flagged
-    return np.logical_or.reduceat(flagged, folds.bounds[:-1])
+    return np.logical_or.reduceat(flagged, splits.bounds[:-1])

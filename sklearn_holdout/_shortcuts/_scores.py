@@ -9,7 +9,7 @@ from scipy import special
 from .._data import BoolArray, FloatArray, IntArray
 from ._moments import splits_with
 from ._ties import splits_with_ties
-from .family import TOLERANCE, Answer, NotCovered, Task
+from .base import TOLERANCE, NotCovered, ShortcutResult, SplitData
 
 
 # The models round probabilities near 0 and 1 in their own ways. The log loss and the
@@ -37,19 +37,20 @@ def by_evidence(values: FloatArray) -> FloatArray:
     return np.exp(np.subtract(values, evidence, out=shares), out=shares)
 
 
-class Scores:
+class ClassScores:
     """Turns log posteriors, known up to a constant, into responses as they come."""
 
     def __init__(
         self,
-        task: Task,
+        data: SplitData,
         probabilities: Callable[[FloatArray], FloatArray] = by_softmax,
         methods: frozenset[str] | None = None,
     ) -> None:
         self._probabilities = probabilities
-        self._task = task
-        self.methods = task.methods if methods is None else methods
-        n_tests, n_classes = len(task.folds.test_rows), task.n_classes
+        self._data = data
+        self.methods = data.methods if methods is None else methods
+        given = self.methods | ({"predict_proba"} & data.all_methods)
+        n_tests, n_classes = len(data.splits.test_rows), data.n_classes
         shapes = {
             "predict": (n_tests,),
             "predict_proba": (n_tests, n_classes),
@@ -57,7 +58,7 @@ class Scores:
         }
         self._responses = {
             method: np.zeros(shapes[method], np.intp if method == "predict" else float)
-            for method in self.methods
+            for method in given
         }
         self._is_sure = np.zeros(n_tests, dtype=bool)
         self._decision_errors = np.zeros(
@@ -67,7 +68,7 @@ class Scores:
     def put(
         self, where: slice | IntArray, values: FloatArray, errors: FloatArray
     ) -> None:
-        """Take the scores of some of ``folds.test_rows``, with classes on axis 0.
+        """Take the scores of some of ``splits.test_rows``, with classes on axis 0.
 
         ``errors`` bounds how far a refit's scores may lie from ``values``. NaN in
         either leaves a split undecided, as do rows that are never put.
@@ -82,8 +83,9 @@ class Scores:
         if "predict" in self.methods:
             self._responses["predict"][where] = best[0]
             is_sure &= reach.max(axis=0) < 0
-        if "predict_proba" in self.methods:
+        if "predict_proba" in self._responses:
             self._responses["predict_proba"][where] = self._probabilities(values).T
+        if "predict_proba" in self.methods:
             is_sure &= (np.exp(reach) * np.minimum(slack, 1)).sum(axis=0) <= TOLERANCE
         if "decision_function" in self.methods:
             is_binary = len(values) == 2
@@ -102,32 +104,32 @@ class Scores:
         scale = sizes.max(where=self._is_sure & (errors <= sizes), initial=0.0)
         return ~(self._is_sure & (errors <= scale))
 
-    def answer(self) -> Answer:
-        undecided = splits_with(self.unsure(), self._task.folds)
-        return Answer(
-            self._responses, undecided | splits_with_ties(self._responses, self._task)
+    def result(self) -> ShortcutResult:
+        undecided = splits_with(self.unsure(), self._data.splits)
+        return ShortcutResult(
+            self._responses, undecided | splits_with_ties(self._responses, self._data)
         )
 
 
 def distance_errors(
-    squared: FloatArray, shift: Any, relative: Any, task: Task
+    squared: FloatArray, shift: Any, relative: Any, data: SplitData
 ) -> FloatArray:
     """Bound the errors of squared distances from class means, in units of the spread.
 
     The means may be off by ``shift``, and the spread by the share ``relative``.
     """
     # What moves a mean also rounds the rows, and so their spread.
-    relative = relative + shift * (shift + task.folds.n_rows**-0.5) + 8 * task.epsilon
+    relative = relative + shift * (shift + data.splits.n_rows**-0.5) + 8 * data.epsilon
     return shift * (2 * np.sqrt(squared) + shift) + relative * (squared + 4)
 
 
-def fixed_priors(priors: Any, task: Task) -> FloatArray | None:
+def fixed_priors(priors: Any, data: SplitData) -> FloatArray | None:
     """Return the priors that a model is given, unless it would mend or refuse them."""
     if priors is None:
         return None
     if all(isinstance(prior, float) and prior > 0 for prior in priors):
         priors = np.asarray(priors, dtype=float)
-        if len(priors) == task.n_classes and abs(priors.sum() - 1) < 1e-14:
+        if len(priors) == data.n_classes and abs(priors.sum() - 1) < 1e-14:
             return priors
     raise NotCovered("the priors are not a positive share for each class")
 

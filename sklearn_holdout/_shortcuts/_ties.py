@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._data import BoolArray, FloatArray
 from ._moments import SMALL_TABLE
-from .family import TOLERANCE, NotCovered, Task
+from .base import TOLERANCE, NotCovered, SplitData
 
 _CLOSE = 1e-11
 # Above this, probabilities that differ by rounding are stored as one number.
@@ -20,33 +20,34 @@ _SATURATED = 1 - 1e-6
 _SHORT_FOLD = 10_000
 
 
-def splits_with_ties(responses: Mapping[str, np.ndarray], task: Task) -> BoolArray:
+def splits_with_ties(responses: Mapping[str, np.ndarray], data: SplitData) -> BoolArray:
     """Tell which splits test such rows, given a classifier's responses."""
-    folds = task.folds
-    flagged = np.zeros(folds.n_splits, dtype=bool)
-    for method in () if folds.has_one_row_tests else responses.keys() - {"predict"}:
+    splits = data.splits
+    flagged = np.zeros(splits.n_splits, dtype=bool)
+    ranked = responses.keys() & data.methods - {"predict"}
+    for method in () if splits.has_one_row_tests else ranked:
         are_shares = method == "predict_proba"
-        columns = responses[method].reshape(len(folds.test_rows), -1)
-        for split in range(folds.n_splits):
-            y, values = task.y[folds.test(split)], columns[folds.span(split)]
+        columns = responses[method].reshape(len(splits.test_rows), -1)
+        for split in range(splits.n_splits):
+            y, values = data.y[splits.test(split)], columns[splits.span(split)]
             flagged[split] |= any(
-                _ties(values[:, k], y == k % task.n_classes, are_shares)
+                _ties(values[:, k], y == k % data.n_classes, are_shares)
                 for k in _suspect_columns(values, are_shares)
             )
     return flagged
 
 
-def require_distinct_rows(X: Any, task: Task) -> None:
+def require_distinct_rows(X: Any, data: SplitData) -> None:
     """Give up before any work if the first split shows that ties will undo it."""
     if (
-        task.folds.has_one_row_tests
-        or task.methods == {"predict"}
+        data.splits.has_one_row_tests
+        or data.methods == {"predict"}
         or X.size <= SMALL_TABLE
     ):
         return
-    rows = task.folds.test(0)
+    rows = data.splits.test(0)
     tested = X[rows] if sparse.issparse(X) else X[rows] - X[rows[0]]
-    if _ties(tested @ np.sin(np.arange(1, X.shape[1] + 1)), task.y[rows] == 0, False):
+    if _ties(tested @ np.sin(np.arange(1, X.shape[1] + 1)), data.y[rows] == 0, False):
         raise NotCovered("rounding decides how equal rows of two classes are ranked")
 
 

@@ -5,9 +5,8 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble
 
-from .family import Ladder, Rule, anything, is_count
+from .base import Check, NestedModels, anything, is_count
 
 
 def _read(model: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any]:
@@ -25,7 +24,7 @@ def _read(model: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any
             yield np.log(response) if is_log else np.array(response, ndmin=1)
 
 
-def _rules(size: str, others: str) -> dict[str, Rule]:
+def _parameters(size: str, others: str) -> dict[str, Check]:
     common = (
         "learning_rate loss max_depth max_features max_leaf_nodes min_samples_leaf "
     )
@@ -37,24 +36,26 @@ def _rules(size: str, others: str) -> dict[str, Rule]:
     }
 
 
-_EXACT_SPLITS = _rules(
+_EXACT_SPLITS = _parameters(
     "n_estimators",
     "alpha ccp_alpha criterion init min_impurity_decrease min_samples_split "
     "min_weight_fraction_leaf subsample",
 )
-_BINNED_SPLITS = _rules(
+_BINNED_SPLITS = _parameters(
     "max_iter",
     "categorical_features class_weight early_stopping interaction_cst "
     "l2_regularization max_bins monotonic_cst quantile scoring",
 )
 
-FAMILY = Ladder(
-    "boosting",
+SHORTCUT = NestedModels(
+    "smaller ensembles are read off the largest",
     {
-        ensemble.GradientBoostingClassifier: _EXACT_SPLITS,
-        ensemble.GradientBoostingRegressor: _EXACT_SPLITS,
-        ensemble.HistGradientBoostingClassifier: _BINNED_SPLITS,
-        ensemble.HistGradientBoostingRegressor: _BINNED_SPLITS,
+        "GradientBoostingClassifier": _EXACT_SPLITS,
+        "GradientBoostingRegressor": _EXACT_SPLITS,
+        "HistGradientBoostingClassifier": _BINNED_SPLITS,
+        "HistGradientBoostingRegressor": _BINNED_SPLITS,
     },
     _read,
+    varying=("n_estimators", "max_iter"),
+    draws_seed=True,
 )

@@ -5,27 +5,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.neighbors import NearestCentroid
 
 from .._data import BoolArray, FloatArray
 from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_saving
 from ._moments import EPSILON, LEAST_REMAINDER
 from ._scores import (
-    Scores,
+    ClassScores,
     by_log_odds,
     distance_errors,
     fixed_priors,
     is_sequence_or_none,
     train_priors,
 )
-from .family import Answer, Family, NotCovered, Task, is_positive, one_of
+from .base import NotCovered, Shortcut, ShortcutResult, SplitData, is_positive, one_of
 
 
 @dataclass(frozen=True)
-class _Splits:
+class _TrainSets:
     """A batch of train sets. All is in the units of X."""
 
-    task: Task
+    data: SplitData
     columns: Columns
     batch: Batch
     train: TrainMoments
@@ -50,77 +49,80 @@ class _Splits:
         centroids: FloatArray,
         variances: FloatArray,
         priors: FloatArray,
-        scores: Scores,
+        scores: ClassScores,
     ) -> None:
-        task, columns, precisions = self.task, self.columns, 1 / variances
+        data, columns, precisions = self.data, self.columns, 1 / variances
         X = columns.centred[self.batch.tested]
         lengths = np.einsum("sij,sij,sj->si", X, X, precisions)
         weighted = centroids * precisions[:, None]
         squared = np.einsum("skj,skj->ks", weighted, centroids)[..., None] + lengths
         squared -= 2 * (weighted @ X.mT).swapaxes(0, 1)
-        loss = EPSILON * (columns.squares * precisions).max(axis=1) / len(task.y)
-        relative = 8 * loss + task.epsilon * np.sqrt(len(task.y))
+        loss = EPSILON * (columns.squares * precisions).max(axis=1) / len(data.y)
+        relative = 8 * loss + data.epsilon * np.sqrt(len(data.y))
         shift = np.sqrt(precisions @ np.square(columns.noise))
         # The expanded square cancels for rows far from the origin, here and in a refit.
         reach = lengths + (precisions @ np.square(columns.offset))[:, None]
         errors = 32 * EPSILON * reach + distance_errors(
-            np.abs(squared), 2 * shift[:, None], relative[:, None], task
+            np.abs(squared), 2 * shift[:, None], relative[:, None], data
         )
         scores.put(self.batch.span, 2 * np.log(priors.T)[..., None] - squared, errors)
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     """Given equal priors, labels follow plain distances; all else standardised ones."""
-    require_saving(task, len(models))
-    columns = Columns(task)
-    classes = Classes.of(columns.centred, task)
-    fixed, within = _fixed_priors(models[0].priors, task), classes.squares.sum(axis=0)
+    require_saving(data, len(models))
+    columns = Columns(data)
+    classes = Classes.of(columns.centred, data)
+    fixed, within = _fixed_priors(models[0].priors, data), classes.squares.sum(axis=0)
     if not within.any() or np.any(columns.varies & (within == 0)):
         raise NotCovered("a column is constant within the classes")
-    real_methods = task.methods - {"predict"}
+    real_methods = data.methods - {"predict"}
     if real_methods or fixed is None or not _is_uniform(fixed[None], 0.5).item():
         columns.require_exact_constants()
     pairs = [
         [
-            Scores(task, by_log_odds, m)
-            for m in (task.methods - real_methods, real_methods)
+            ClassScores(data, by_log_odds, m)
+            for m in (data.methods - real_methods, real_methods)
         ]
         for _ in models
     ]
-    for batch in batches(task.folds, classes.means.size, len(within) + task.n_classes):
+    for batch in batches(data.splits, classes.means.size, len(within) + data.n_classes):
         train = classes.train(batch)
         squares = train.squares.sum(axis=1)
         # A refit warns of a spread that vanishes.
         has_spread = (squares >= LEAST_REMAINDER * within).all(axis=1, keepdims=True)
         priors = np.where(has_spread, train_priors(fixed, train.sizes), np.nan)
-        degrees = train.sizes.sum(axis=1, keepdims=True) - task.n_classes
+        degrees = train.sizes.sum(axis=1, keepdims=True) - data.n_classes
         variances = np.where(columns.varies, squares / degrees, 1.0)
         scales = columns.squared_scales(batch)
-        splits = _Splits(task, columns, batch, train, variances, scales)
+        train_sets = _TrainSets(data, columns, batch, train, variances, scales)
         is_uniform = _is_uniform(priors, 0.99)[:, None]
         is_unclear = is_uniform != _is_uniform(priors, 1.01)[:, None]
         label_variances = np.where(is_uniform, scales, variances)
         label_priors = np.where(is_unclear, np.nan, np.where(is_uniform, 1.0, priors))
         for model, (labels, values) in zip(models, pairs, strict=True):
-            centroids = splits.centroids(model.shrink_threshold)
+            centroids = train_sets.centroids(model.shrink_threshold)
             if labels.methods:
-                splits.score(centroids, label_variances, label_priors, labels)
-            if values.methods:
-                splits.score(centroids, variances, priors, values)
-    return [_join([s.answer() for s in pair if s.methods]) for pair in pairs]
+                train_sets.score(centroids, label_variances, label_priors, labels)
+            if data.all_methods != {"predict"}:
+                train_sets.score(centroids, variances, priors, values)
+    return [_join(labels, values) for labels, values in pairs]
 
 
-def _join(answers: list[Answer]) -> Answer:
-    return Answer(
-        {m: values for answer in answers for m, values in answer.responses.items()},
-        np.any([answer.undecided for answer in answers], axis=0),
+def _join(labels: ClassScores, values: ClassScores) -> ShortcutResult:
+    """The probabilities are those of ``values``, which overwrite the others."""
+    results = labels.result(), values.result()
+    needed = [r for r, s in zip(results, (labels, values), strict=True) if s.methods]
+    return ShortcutResult(
+        results[0].responses | results[1].responses,
+        np.any([result.undecided for result in needed], axis=0),
     )
 
 
-def _fixed_priors(priors: Any, task: Task) -> FloatArray | None:
+def _fixed_priors(priors: Any, data: SplitData) -> FloatArray | None:
     if not isinstance(priors, str):
-        return fixed_priors(priors, task)
-    return np.full(task.n_classes, 1 / task.n_classes) if priors == "uniform" else None
+        return fixed_priors(priors, data)
+    return np.full(data.n_classes, 1 / data.n_classes) if priors == "uniform" else None
 
 
 def _is_uniform(priors: FloatArray, leniency: float) -> BoolArray:
@@ -129,10 +131,10 @@ def _is_uniform(priors: FloatArray, leniency: float) -> BoolArray:
     return (np.abs(priors - share) <= leniency * (1e-8 + 1e-5 * share)).all(axis=1)
 
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "nearest centroid",
     {
-        NearestCentroid: {
+        "NearestCentroid": {
             "metric": one_of("euclidean"),
             "priors": lambda value: (
                 value is not None

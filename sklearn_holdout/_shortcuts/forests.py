@@ -6,11 +6,10 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble
 from sklearn.base import is_classifier
 from sklearn.utils import check_array
 
-from .family import Ladder, anything, is_count, one_of
+from .base import NestedModels, anything, is_count, one_of
 
 
 def _read(forest: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any]:
@@ -32,7 +31,7 @@ def _read(forest: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[An
         yield mean if method == votes else forest.classes_[mean.argmax(axis=1)]
 
 
-_RULES = {
+_PARAMETERS = {
     "categorical_features": one_of(None),
     "n_estimators": is_count,
     "oob_score": one_of(False),
@@ -60,16 +59,18 @@ _RULES = {
     ),
 }
 
-FAMILY = Ladder(
-    "forests",
+SHORTCUT = NestedModels(
+    "smaller ensembles are read off the largest",
     dict.fromkeys(
         [
-            ensemble.ExtraTreesClassifier,
-            ensemble.ExtraTreesRegressor,
-            ensemble.RandomForestClassifier,
-            ensemble.RandomForestRegressor,
+            "ExtraTreesClassifier",
+            "ExtraTreesRegressor",
+            "RandomForestClassifier",
+            "RandomForestRegressor",
         ],
-        _RULES,
+        _PARAMETERS,
     ),
     _read,
+    varying=("n_estimators",),
+    draws_seed=True,
 )

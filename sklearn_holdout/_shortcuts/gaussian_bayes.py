@@ -4,48 +4,47 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.naive_bayes import GaussianNB
 
 from .._data import FloatArray
 from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_saving
 from ._moments import EPSILON
 from ._scores import (
-    Scores,
+    ClassScores,
     by_evidence,
     distance_errors,
     fixed_priors,
     is_sequence_or_none,
     train_priors,
 )
-from .family import Answer, Family, Task, is_non_negative
+from .base import Shortcut, ShortcutResult, SplitData, is_non_negative
 
 # A refit skips a class that weighs less than 1e-8.
 _LEAST_WEIGHT = 1e-7
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    require_saving(task, len(models))
-    columns = Columns(task)
-    classes = Classes.of(columns.centred, task)
-    priors = fixed_priors(models[0].priors, task)
-    all_scores = [Scores(task, by_evidence) for _ in models]
-    for batch in batches(task.folds, classes.means.size, task.X.shape[1]):
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    require_saving(data, len(models))
+    columns = Columns(data)
+    classes = Classes.of(columns.centred, data)
+    priors = fixed_priors(models[0].priors, data)
+    all_scores = [ClassScores(data, by_evidence) for _ in models]
+    for batch in batches(data.splits, classes.means.size, data.X.shape[1]):
         train = classes.train(batch)
         train.sizes[train.sizes < _LEAST_WEIGHT] = np.nan
         log_priors = np.log(train_priors(priors, train.sizes)).T[..., None]
-        X, unit = columns.centred[batch.tested], _smoothing_unit(task, columns, batch)
-        if "predict_proba" in task.methods:
+        X, unit = columns.centred[batch.tested], _smoothing_unit(data, columns, batch)
+        if "predict_proba" in data.methods:
             factors = columns.squared_scales(batch) / (2 * np.pi)
             log_priors = log_priors + np.log(factors).sum(axis=1, keepdims=True) / 2
         for model, scores in zip(models, all_scores, strict=True):
             smoothing = model.var_smoothing * unit
-            values, errors = _log_densities(task, columns, classes, train, X, smoothing)
+            values, errors = _log_densities(data, columns, classes, train, X, smoothing)
             scores.put(batch.span, values + log_priors, errors)
-    return [scores.answer() for scores in all_scores]
+    return [scores.result() for scores in all_scores]
 
 
 def _log_densities(
-    task: Task,
+    data: SplitData,
     columns: Columns,
     classes: Classes,
     train: TrainMoments,
@@ -53,9 +52,9 @@ def _log_densities(
     smoothing: FloatArray,
 ) -> tuple[FloatArray, FloatArray]:
     """Return the values and their errors by class, split and tested row."""
-    values, errors = np.empty((2, task.n_classes, *X.shape[:2]))
-    rounding = task.epsilon * (np.sqrt(len(task.y)) + 8)
-    for label in range(task.n_classes):
+    values, errors = np.empty((2, data.n_classes, *X.shape[:2]))
+    rounding = data.epsilon * (np.sqrt(len(data.y)) + 8)
+    for label in range(data.n_classes):
         size, offsets = train.sizes[:, label, None], X - train.means[:, label, None]
         np.square(offsets, out=offsets)
         precisions = 1 / (train.squares[:, label] / size + smoothing)
@@ -65,21 +64,21 @@ def _log_densities(
         loss = 8 * EPSILON * classes.squares[label] / size * precisions
         shift = np.sqrt(precisions @ np.square(columns.noise))[:, None]
         errors[label] = (
-            distance_errors(squared, shift, rounding, task)
+            distance_errors(squared, shift, rounding, data)
             + _weigh(offsets, loss * precisions)
             + (loss + rounding * (np.abs(logs) + 2)).sum(axis=1, keepdims=True)
         )
     return values, errors
 
 
-def _smoothing_unit(task: Task, columns: Columns, batch: Batch) -> FloatArray:
+def _smoothing_unit(data: SplitData, columns: Columns, batch: Batch) -> FloatArray:
     """Return the largest variance that each split's model sees, in the units of X."""
-    if task.scaler.with_std:
+    if data.scaler.with_std:
         return columns.squared_scales(batch) * columns.varies.any()
     _, variances = columns.train(batch)
     largest = np.fmax.reduce(variances, axis=1, keepdims=True)
     # A variance that all but vanished is unknown, and matters if it may be the largest.
-    is_known = largest * len(task.y) > 0.01 * columns.squares.max()
+    is_known = largest * len(data.y) > 0.01 * columns.squares.max()
     return np.where(is_known, largest, np.nan)
 
 
@@ -87,9 +86,9 @@ def _weigh(squares: FloatArray, weights: FloatArray) -> FloatArray:
     return np.einsum("sij,sj->si", squares, weights)
 
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "Gaussian naive Bayes",
-    {GaussianNB: {"priors": is_sequence_or_none, "var_smoothing": is_non_negative}},
+    {"GaussianNB": {"priors": is_sequence_or_none, "var_smoothing": is_non_negative}},
     _solve,
     varying=("var_smoothing",),
     accepts_weights=True,

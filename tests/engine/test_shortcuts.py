@@ -52,19 +52,19 @@ def test_a_subclass_is_refitted_even_under_the_same_name():
 
 
 def test_a_parameter_that_a_later_release_adds_is_refitted(monkeypatch):
-    rules = ridge.FAMILY.parameters[Ridge]
+    rules = ridge.SHORTCUT.parameters["Ridge"]
     monkeypatch.delitem(rules, "tol")
     (result,) = assert_parity(Ridge(), *make_data(n_classes=0), LOO)
     assert result.engine.startswith("refit: no shortcut for tol")
 
 
 def test_a_shortcut_that_a_real_fit_contradicts_is_dropped(monkeypatch):
-    solve = ridge.FAMILY.solve
+    solve = ridge.SHORTCUT.solve
 
-    def slightly_off(models, task):
-        return solve(models, replace(task, y=task.y * (1 + 1e-6)))
+    def slightly_off(models, data):
+        return solve(models, replace(data, y=data.y * (1 + 1e-6)))
 
-    monkeypatch.setattr(ridge, "FAMILY", replace(ridge.FAMILY, solve=slightly_off))
+    monkeypatch.setattr(ridge, "SHORTCUT", replace(ridge.SHORTCUT, solve=slightly_off))
     assert_parity([Ridge(1), Ridge(2)], *make_data(n_classes=0), LOO, is_faulty=True)
 
 

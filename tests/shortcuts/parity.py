@@ -108,7 +108,8 @@ def assert_parity(
 
 def share_refitted(result):
     """Return the share of the splits that the engine really fitted."""
-    return len(result.outcomes) / result.folds.n_splits
+    fitted = [outcome for outcome in result.outcomes.values() if not outcome.shortcut]
+    return len(fitted) / result.splits.n_splits
 
 
 def _refit(estimator, X, y, train, test, methods, fit_params):

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
-
 from .._batches import require_saving
 from .._scores import is_sequence_or_none
-from ..family import Answer, Family, Rule, Task, is_flag, is_non_negative
+from ..base import Check, Shortcut, ShortcutResult, SplitData, is_flag, is_non_negative
 from . import bernoulli, multinomial
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    require_saving(task, len(models))
-    solver = bernoulli if type(models[0]) is BernoulliNB else multinomial
-    return solver.solve(models, task)
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    require_saving(data, len(models))
+    solver = bernoulli if hasattr(models[0], "binarize") else multinomial
+    return solver.solve(models, data)
 
 
-_SHARED: dict[str, Rule] = {
+_SHARED: dict[str, Check] = {
     # A fit may raise a smaller one, with a warning.
     "alpha": lambda value: is_non_negative(value) and value >= 1e-10,
     "class_prior": is_sequence_or_none,
@@ -25,14 +23,14 @@ _SHARED: dict[str, Rule] = {
     "force_alpha": is_flag,
 }
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "naive Bayes on counts",
     {
-        BernoulliNB: {
+        "BernoulliNB": {
             **_SHARED,
             "binarize": lambda value: value is None or is_non_negative(value),
         },
-        MultinomialNB: _SHARED,
+        "MultinomialNB": _SHARED,
     },
     _solve,
     varying=("alpha",),

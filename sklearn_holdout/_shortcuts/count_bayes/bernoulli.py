@@ -8,36 +8,38 @@ from scipy import sparse
 
 from ..._data import FloatArray
 from .._moments import EPSILON, SMALL_TABLE, row_blocks
-from .._scores import Scores, by_evidence
+from .._scores import ClassScores, by_evidence
 from .._ties import require_distinct_rows
-from ..family import Answer, NotCovered, Task
+from ..base import NotCovered, ShortcutResult, SplitData
 from .counts import Counts, difference, weigh, with_each_entry_once
 from .thresholds import MovingThresholds
 
 
-def solve(models: Sequence[Any], task: Task) -> list[Answer]:
+def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     threshold = models[0].binarize
-    candidates = [(float(model.alpha), Scores(task, by_evidence)) for model in models]
-    if task.scaler.with_mean or (task.scaler.with_std and threshold != 0):
-        if threshold is None or sparse.issparse(task.X):
+    candidates = [
+        (float(model.alpha), ClassScores(data, by_evidence)) for model in models
+    ]
+    if data.scaler.with_mean or (data.scaler.with_std and threshold != 0):
+        if threshold is None or sparse.issparse(data.X):
             raise NotCovered("no shortcut for this threshold behind a scaler")
-        _by_fold(MovingThresholds(models[0], task), candidates)
+        _by_fold(MovingThresholds(models[0], data), candidates)
     else:
-        counts = Counts(_binarize(task, threshold), models[0], task)
-        if task.folds.is_leave_one_out and task.weights is None:
+        counts = Counts(_binarize(data, threshold), models[0], data)
+        if data.splits.is_leave_one_out and data.weights is None:
             _leave_one_out(counts, candidates)
         else:
             _by_fold(counts, candidates)
-    return [scores.answer() for _, scores in candidates]
+    return [scores.result() for _, scores in candidates]
 
 
-def _binarize(task: Task, threshold: float | None) -> Any:
-    X, is_sparse = task.X, sparse.issparse(task.X)
+def _binarize(data: SplitData, threshold: float | None) -> Any:
+    X, is_sparse = data.X, sparse.issparse(data.X)
     values = X.data if is_sparse else X
     is_on = (values > (threshold or 0)).astype(float)
     if threshold is None and not np.array_equal(is_on, values):
         raise NotCovered("binarize=None, but X is not binary")
-    if threshold and task.epsilon > EPSILON:
+    if threshold and data.epsilon > EPSILON:
         rounded = float(np.float32(threshold))
         if rounded > threshold and np.any(values == rounded):
             raise NotCovered("float32 decides on which side of binarize a value lies")
@@ -62,10 +64,10 @@ def _line(
     return log_on - log_off, intercepts
 
 
-def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
+def _by_fold(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
     if counts.sums.size > max(counts.X.size / 2, SMALL_TABLE):
         raise NotCovered("a fit is mostly logarithms, which each split needs anew")
-    require_distinct_rows(counts.X, counts.task)
+    require_distinct_rows(counts.X, counts.data)
     for batch in counts.batches():
         sizes, on = counts.train(batch)
         off, log_priors = sizes[..., None] - on, counts.log_priors(sizes)
@@ -76,22 +78,22 @@ def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
             scores.put(batch.span, *weigh(tested, slopes) + constants)
 
 
-def _leave_one_out(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
+def _leave_one_out(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
     """Whichever way a row has a column, one row fewer of its class has it that way."""
-    task, (n_rows, n_columns) = counts.task, counts.X.shape
+    data, (n_rows, n_columns) = counts.data, counts.X.shape
     if sparse.issparse(counts.X) and with_each_entry_once(counts.X).nnz < counts.X.nnz:
         raise NotCovered("X has several entries for one cell")
     # Along the first axis: for rows of other classes, and for the class's own.
     fewer = np.array([0.0, 1.0])[:, None, None]
     on, off = counts.sums - fewer, counts.sizes[:, None] - counts.sums - fewer
-    log_priors = counts.log_priors(counts.sizes - np.eye(task.n_classes)).mT
+    log_priors = counts.log_priors(counts.sizes - np.eye(data.n_classes)).mT
     for alpha, scores in candidates:
         slopes, intercepts = _line(counts, on, off, counts.sizes - fewer[:, 0], alpha)
         slopes = slopes.reshape(-1, n_columns).T.copy()
-        for block in row_blocks(n_rows, task.n_classes):
-            y = task.y[block]
+        for block in row_blocks(n_rows, data.n_classes):
+            y = data.y[block]
             both = (counts.X[block] @ slopes).T.reshape(*intercepts.shape, -1)
             both += intercepts[..., None]
-            is_own = np.arange(task.n_classes)[:, None] == y
+            is_own = np.arange(data.n_classes)[:, None] == y
             estimate = np.where(is_own, both[:, 1], both[:, 0])
             scores.put(block, *estimate + log_priors.take(y, axis=2))

@@ -13,35 +13,35 @@ from ..._data import FloatArray
 from .._batches import Batch, batches, summing_matrix, train_sizes
 from .._moments import EPSILON
 from .._scores import fixed_priors, train_priors
-from ..family import Task
+from ..base import SplitData
 
 
 class Counts:
     """The weight of each class, and the sum of its rows of a non-negative ``X``."""
 
-    def __init__(self, X: Any, model: Any, task: Task) -> None:
-        self.X, self.task = X, task
-        self.sizes = np.bincount(task.y, task.weights).astype(float)
+    def __init__(self, X: Any, model: Any, data: SplitData) -> None:
+        self.X, self.data = X, data
+        self.sizes = np.bincount(data.y, data.weights).astype(float)
         self.sums = _product(
-            summing_matrix(task.y[None], task.n_classes, task.weights), X
+            summing_matrix(data.y[None], data.n_classes, data.weights), X
         )
         # No split's sums exceed these, unless it repeats rows.
         self.most_on = self.sums
-        self._priors = fixed_priors(model.class_prior, task)
+        self._priors = fixed_priors(model.class_prior, data)
         if self._priors is None and not model.fit_prior:
-            self._priors = np.full(task.n_classes, 1 / task.n_classes)
-        self._rounding = task.epsilon * 4
-        self._sum_rounding = task.epsilon * (np.sqrt(len(task.y)) + 4)
+            self._priors = np.full(data.n_classes, 1 / data.n_classes)
+        self._rounding = data.epsilon * 4
+        self._sum_rounding = data.epsilon * (np.sqrt(len(data.y)) + 4)
 
     def batches(self) -> Iterator[Batch]:
-        per_row = self.X.size // len(self.task.y) + 2 * self.task.n_classes
-        return batches(self.task.folds, 2 * self.sums.size, per_row)
+        per_row = self.X.size // len(self.data.y) + 2 * self.data.n_classes
+        return batches(self.data.splits, 2 * self.sums.size, per_row)
 
     def summing(self, batch: Batch) -> sparse.csc_array:
         """Return the matrix that sums ``batch.rows`` by split and class."""
-        task = self.task
-        weights = None if task.weights is None else task.weights[batch.rows]
-        return summing_matrix(task.y[batch.rows], task.n_classes, weights)
+        data = self.data
+        weights = None if data.weights is None else data.weights[batch.rows]
+        return summing_matrix(data.y[batch.rows], data.n_classes, weights)
 
     def train(self, batch: Batch) -> tuple[FloatArray, FloatArray]:
         """Return each split's class sizes, and its sums by class and column."""

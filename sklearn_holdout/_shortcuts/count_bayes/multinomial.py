@@ -8,32 +8,34 @@ from scipy import sparse
 
 from .._batches import Columns
 from .._moments import row_blocks
-from .._scores import Scores, by_evidence
-from ..family import Answer, NotCovered, Task
+from .._scores import ClassScores, by_evidence
+from ..base import NotCovered, ShortcutResult, SplitData
 from .counts import Counts, difference, weigh, with_each_entry_once
 
 
-def solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    is_sparse = sparse.issparse(task.X)
+def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    is_sparse = sparse.issparse(data.X)
     if (
-        task.scaler.with_mean
-        or np.min(task.X.data if is_sparse else task.X, initial=0) < 0
+        data.scaler.with_mean
+        or np.min(data.X.data if is_sparse else data.X, initial=0) < 0
     ):
         raise NotCovered("the model would meet negative values")
-    if is_sparse and task.scaler.with_std:
+    if is_sparse and data.scaler.with_std:
         raise NotCovered("no shortcut for sparse counts behind a scaler")
-    counts = Counts(task.X, models[0], task)
-    candidates = [(float(model.alpha), Scores(task, by_evidence)) for model in models]
-    if task.folds.is_leave_one_out and not task.scaler.with_std:
+    counts = Counts(data.X, models[0], data)
+    candidates = [
+        (float(model.alpha), ClassScores(data, by_evidence)) for model in models
+    ]
+    if data.splits.is_leave_one_out and not data.scaler.with_std:
         _leave_one_out(counts, candidates)
     else:
         _by_fold(counts, candidates)
-    return [scores.answer() for _, scores in candidates]
+    return [scores.result() for _, scores in candidates]
 
 
-def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
-    task, n_columns = counts.task, counts.X.shape[1]
-    columns = Columns(task) if task.scaler.with_std else None
+def _by_fold(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
+    data, n_columns = counts.data, counts.X.shape[1]
+    columns = Columns(data) if data.scaler.with_std else None
     for batch in counts.batches():
         (sizes, sums), whole = counts.train(batch), counts.sums
         if columns:
@@ -55,23 +57,23 @@ def _by_fold(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
             )
             if columns:
                 # A scale is what is left of a sum of squares, and rounded like it.
-                loss = 8 * task.epsilon * (columns.scales / scales) ** 2
+                loss = 8 * data.epsilon * (columns.scales / scales) ** 2
                 slopes[1] += loss * (np.abs(slopes[0]) + 2)
                 slopes /= scales
             scores.put(batch.span, *weigh(tested, slopes) + log_priors)
 
 
-def _leave_one_out(counts: Counts, candidates: list[tuple[float, Scores]]) -> None:
+def _leave_one_out(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
     """Only a row's own class changes, and only in the row's own columns."""
-    task, sums, totals = counts.task, counts.sums, counts.sums.sum(axis=1)
-    (n_rows, n_columns), classes = counts.X.shape, np.arange(task.n_classes)
-    weights = np.ones(n_rows) if task.weights is None else task.weights
+    data, sums, totals = counts.data, counts.sums, counts.sums.sum(axis=1)
+    (n_rows, n_columns), classes = counts.X.shape, np.arange(data.n_classes)
+    weights = np.ones(n_rows) if data.weights is None else data.weights
     X = with_each_entry_once(counts.X)
     for alpha, scores in candidates:
         slopes = counts.log(sums, sums, alpha).reshape(-1, n_columns).T.copy()
-        for block in row_blocks(n_rows, X.nnz // n_rows // 4 + task.n_classes):
-            rows, y, weight = X[block], task.y[block], weights[block]
-            estimate = (rows @ slopes).T.reshape(2, task.n_classes, -1)
+        for block in row_blocks(n_rows, X.nnz // n_rows // 4 + data.n_classes):
+            rows, y, weight = X[block], data.y[block], weights[block]
+            estimate = (rows @ slopes).T.reshape(2, data.n_classes, -1)
             row = np.repeat(np.arange(len(y)), np.diff(rows.indptr))
             whole = sums[y[row], rows.indices]
             logs = counts.log(whole - weight[row] * rows.data, whole, alpha)

@@ -7,47 +7,47 @@ import numpy as np
 from ..._data import FloatArray
 from .._batches import Batch, Columns, batches, train_sizes
 from .._moments import EPSILON
-from ..family import NotCovered, Task
+from ..base import NotCovered, SplitData
 from .counts import Counts
 
 
 class MovingThresholds(Counts):
     """Values above every threshold are counted once; those in between are sorted."""
 
-    def __init__(self, model: Any, task: Task) -> None:
-        self._columns = columns = Columns(task)
+    def __init__(self, model: Any, data: SplitData) -> None:
+        self._columns = columns = Columns(data)
         columns.require_exact_constants(columns.mean)
-        self._binarize, (n_rows, n_columns) = float(model.binarize), task.X.shape
-        self.task = task
+        self._binarize, (n_rows, n_columns) = float(model.binarize), data.X.shape
+        self.data = data
         # How far a refit's threshold may be off.
         reach = np.abs(columns.mean) + columns.scales * (1 + self._binarize)
         # The scaler sums in float64 whatever it is given.
-        rounding = 16 * EPSILON * np.sqrt(n_rows) + 4 * task.epsilon
+        rounding = 16 * EPSILON * np.sqrt(n_rows) + 4 * data.epsilon
         self._noise = rounding * reach * columns.varies
         low, high = np.full(n_columns, np.inf), np.full(n_columns, -np.inf)
-        for batch in batches(task.folds, n_columns, n_columns):
+        for batch in batches(data.splits, n_columns, n_columns):
             thresholds = self._thresholds(batch)
             low = np.fmin(low, np.fmin.reduce(thresholds) - self._noise)
             high = np.fmax(high, np.fmax.reduce(thresholds) + self._noise)
         is_above = columns.centred > high
-        super().__init__(is_above.astype(float), model, task)
+        super().__init__(is_above.astype(float), model, data)
         self.most_on = self.sizes[:, None]
         rows, column = np.nonzero((columns.centred > low) & ~is_above)
-        if len(rows) * task.n_classes > max(2 * task.X.size, 1_000_000):
+        if len(rows) * data.n_classes > max(2 * data.X.size, 1_000_000):
             raise NotCovered("the splits' thresholds lie too far apart")
         # Complex numbers sort by column, then by value, so one search serves all.
         keys = column + 1j * columns.centred[rows, column]
         order = keys.argsort()
         self._keys, rows = keys[order], rows[order]
         self._ends = np.bincount(column, minlength=n_columns).cumsum()
-        weights = np.zeros((len(rows) + 1, task.n_classes))
-        weights[np.arange(len(rows)) + 1, task.y[rows]] = (
-            1 if task.weights is None else task.weights[rows]
+        weights = np.zeros((len(rows) + 1, data.n_classes))
+        weights[np.arange(len(rows)) + 1, data.y[rows]] = (
+            1 if data.weights is None else data.weights[rows]
         )
         self._cumulative = weights.cumsum(axis=0)
 
     def _thresholds(self, batch: Batch) -> FloatArray:
-        columns, scaler = self._columns, self.task.scaler
+        columns, scaler = self._columns, self.data.scaler
         means, variances = columns.train(batch)
         origins = means if scaler.with_mean else -columns.mean
         scales = np.sqrt(np.where(columns.varies & scaler.with_std, variances, 1.0))

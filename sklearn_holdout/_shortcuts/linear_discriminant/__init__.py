@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
 from .._batches import require_saving
-from .._scores import Scores, is_sequence_or_none
-from ..family import (
-    Answer,
-    Family,
+from .._scores import ClassScores, is_sequence_or_none
+from ..base import (
     NotCovered,
-    Task,
+    Shortcut,
+    ShortcutResult,
+    SplitData,
     anything,
     is_flag,
     is_non_negative,
@@ -21,21 +19,21 @@ from ..family import (
 from . import shrunk, whitened
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    require_saving(task, len(models))
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    require_saving(data, len(models))
     if models[0].solver != "svd":
         if models[0].priors is not None:
             raise NotCovered(f"no shortcut for priors with solver={models[0].solver!r}")
-        return shrunk.solve([float(model.shrinkage or 0) for model in models], task)
+        return shrunk.solve([float(model.shrinkage or 0) for model in models], data)
     # This solver refuses any shrinkage, which is left to real fits to say.
-    answer, undecided = whitened.solve(models[0], task), Scores(task).answer()
-    return [answer if model.shrinkage is None else undecided for model in models]
+    result, undecided = whitened.solve(models[0], data), ClassScores(data).result()
+    return [result if model.shrinkage is None else undecided for model in models]
 
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "linear discriminant",
     {
-        LinearDiscriminantAnalysis: {
+        "LinearDiscriminantAnalysis": {
             "covariance_estimator": one_of(None),
             "n_components": anything,
             "priors": is_sequence_or_none,

@@ -11,8 +11,8 @@ import numpy as np
 from ..._data import FloatArray
 from .._batches import Batch, Classes, Columns, batches
 from .._moments import LEAST_REMAINDER
-from .._scores import Scores, train_priors
-from ..family import Answer, Task
+from .._scores import ClassScores, train_priors
+from ..base import ShortcutResult, SplitData
 
 # Below this shrinkage, the ridge alone says too little about the least eigenvalue.
 _LEAST_SHRINKAGE = 1e-3
@@ -26,24 +26,24 @@ class _Solution(NamedTuple):
     floor: FloatArray
 
 
-def solve(shrinkages: Sequence[float], task: Task) -> list[Answer]:
-    columns, n_columns = Columns(task), task.X.shape[1]
-    classes, offset = Classes.of(columns.centred, task), columns.offset
+def solve(shrinkages: Sequence[float], data: SplitData) -> list[ShortcutResult]:
+    columns, n_columns = Columns(data), data.X.shape[1]
+    classes, offset = Classes.of(columns.centred, data), columns.offset
     scatter, spectrum = classes.residuals.T @ classes.residuals, None
     squares, per_split = scatter.diagonal(), classes.means.size + n_columns**2
-    if task.folds.is_leave_one_out and not task.scaler.with_std:
+    if data.splits.is_leave_one_out and not data.scaler.with_std:
         spectrum, axes = np.linalg.eigh(scatter)
         classes, offset = classes.times(axes), offset @ axes
         per_split = classes.means.size
     # Where a scaler puts the origin is rounded too.
-    noise = columns.noise + task.epsilon * np.sqrt(len(task.y)) * np.abs(columns.mean)
-    all_scores = [Scores(task) for _ in shrinkages]
-    for batch in batches(task.folds, per_split, n_columns + task.n_classes):
+    noise = columns.noise + data.epsilon * np.sqrt(len(data.y)) * np.abs(columns.mean)
+    all_scores = [ClassScores(data) for _ in shrinkages]
+    for batch in batches(data.splits, per_split, n_columns + data.n_classes):
         sizes, means, _ = train = classes.train(batch)
         # A refit warns of a class of one row.
         priors = train_priors(None, np.where(sizes > 1.5, sizes, np.nan))
         n_rows, scales = sizes.sum(axis=1), np.sqrt(columns.squared_scales(batch))
-        origin = priors[:, None] @ means if task.scaler.with_mean else -offset
+        origin = priors[:, None] @ means if data.scaler.with_mean else -offset
         means = (means - origin) / scales[:, None]
         X = (classes.rows(batch.tested) - origin) / scales[:, None]
         # Rounding errors are those of all rows, and of the split's if it repeats some.
@@ -55,7 +55,7 @@ def solve(shrinkages: Sequence[float], task: Task) -> list[Answer]:
         else:
             solutions = _downdate(spectrum, classes, batch, means, shrinkages)
         shift = np.linalg.norm(noise / scales, axis=1)
-        spread = 4 * task.epsilon * trace + shift * np.sqrt(trace / n_rows)
+        spread = 4 * data.epsilon * trace + shift * np.sqrt(trace / n_rows)
         reach = _lengths(means)[..., None] + _lengths(X)[:, None]
         for (coefficients, floor), scores in zip(solutions, all_scores, strict=True):
             constants = (
@@ -64,9 +64,9 @@ def solve(shrinkages: Sequence[float], task: Task) -> list[Answer]:
             values = coefficients @ X.mT + constants[..., None]
             floor = np.where(floor * _LARGEST_CONDITION > trace, floor, np.nan)
             slopes = spread[:, None] * _lengths(coefficients) + shift[:, None]
-            errors = (slopes / floor[:, None])[..., None] * reach + 16 * task.epsilon
+            errors = (slopes / floor[:, None])[..., None] * reach + 16 * data.epsilon
             scores.put(batch.span, values.swapaxes(0, 1), errors.swapaxes(0, 1))
-    return [scores.answer() for scores in all_scores]
+    return [scores.result() for scores in all_scores]
 
 
 def _factorise(

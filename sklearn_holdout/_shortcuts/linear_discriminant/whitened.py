@@ -14,8 +14,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from ..._data import FloatArray
 from .._batches import Batch, Classes, Columns, batches
 from .._moments import EPSILON, LEAST_REMAINDER, row_blocks
-from .._scores import Scores, distance_errors, fixed_priors, train_priors
-from ..family import Answer, NotCovered, Task
+from .._scores import ClassScores, distance_errors, fixed_priors, train_priors
+from ..base import NotCovered, ShortcutResult, SplitData
 
 # Below this, an eigenvalue of a correlation matrix may be a rounded zero.
 _NULL_EIGENVALUE = 1e-11
@@ -23,7 +23,7 @@ _NULL_EIGENVALUE = 1e-11
 
 @dataclass(frozen=True)
 class _Whitened:
-    task: Task
+    data: SplitData
     classes: Classes
     priors: FloatArray | None
     tol: float
@@ -34,13 +34,13 @@ class _Whitened:
     relative: float
 
     def degrees_of_freedom(self, n_rows: Any) -> Any:
-        return n_rows - _degrees_lost_per_class() * self.task.n_classes
+        return n_rows - _degrees_lost_per_class() * self.data.n_classes
 
     def errors(self, squared: FloatArray, remainder: FloatArray) -> FloatArray:
         """Every score involves every mean, so the farthest sets the error."""
         remainder = np.where(remainder > self.least_remainder, remainder, np.nan)
         shift, relative = self.shift / np.sqrt(remainder), self.relative / remainder
-        return distance_errors(squared, shift, relative, self.task)
+        return distance_errors(squared, shift, relative, self.data)
 
 
 @cache
@@ -50,28 +50,28 @@ def _degrees_lost_per_class() -> int:
     return round((4 - model.coef_.item()) / 2)
 
 
-def solve(model: Any, task: Task) -> Answer:
-    whitened, scores = _whiten(model, task), Scores(task)
-    if task.folds.is_leave_one_out:
+def solve(model: Any, data: SplitData) -> ShortcutResult:
+    whitened, scores = _whiten(model, data), ClassScores(data)
+    if data.splits.is_leave_one_out:
         _leave_one_out(whitened, scores)
     else:
         rank = whitened.classes.means.shape[1]
-        width = rank + task.n_classes
-        for batch in batches(task.folds, width * width, width):
+        width = rank + data.n_classes
+        for batch in batches(data.splits, width * width, width):
             _score_batch(whitened, batch, scores)
-    return scores.answer()
+    return scores.result()
 
 
-def _whiten(model: Any, task: Task) -> _Whitened:
-    n_rows = len(task.y)
-    if task.X.shape[1] >= n_rows:
+def _whiten(model: Any, data: SplitData) -> _Whitened:
+    n_rows = len(data.y)
+    if data.X.shape[1] >= n_rows:
         raise NotCovered("too few rows to estimate the covariance")
-    columns = Columns(task)
+    columns = Columns(data)
     columns.require_exact_constants()
     X = columns.centred if columns.varies.all() else columns.centred[:, columns.varies]
-    if not 0 < X.shape[1] < task.folds.train_sizes.max() - task.n_classes:
+    if not 0 < X.shape[1] < data.splits.train_sizes.max() - data.n_classes:
         raise NotCovered("too few rows to estimate the covariance")
-    classes = Classes.of(X, task)
+    classes = Classes.of(X, data)
     scatter = classes.residuals.T @ classes.residuals
     root = np.sqrt(scatter.diagonal())
     if not root.all():
@@ -83,7 +83,7 @@ def _whiten(model: Any, task: Task) -> _Whitened:
     noise = np.sqrt(n_rows) * np.linalg.norm(columns.noise[columns.varies] / root)
     # A refit drops directions without spread. That is harmless if no row lies in them.
     noise += np.sqrt(n_rows) * np.abs(X @ axes[:, ~kept]).max(initial=0)
-    if model.tol < 100 * (task.epsilon if kept.all() else noise):
+    if model.tol < 100 * (data.epsilon if kept.all() else noise):
         raise NotCovered("the columns are nearly collinear")
     classes = classes.times(axes[:, kept] / np.sqrt(spectrum[kept]))
     condition = spectrum[-1] / least
@@ -92,30 +92,30 @@ def _whiten(model: Any, task: Task) -> _Whitened:
         factor = np.linalg.cholesky(classes.residuals.T @ classes.residuals)
         classes = classes.times(np.linalg.inv(factor).T)
     return _Whitened(
-        task,
+        data,
         classes,
-        fixed_priors(model.priors, task),
+        fixed_priors(model.priors, data),
         model.tol,
         max(LEAST_REMAINDER, 2 * model.tol**2 / least),
         noise / np.sqrt(least),
-        4 * task.epsilon * np.sqrt(condition) + 100 * EPSILON,
+        4 * data.epsilon * np.sqrt(condition) + 100 * EPSILON,
     )
 
 
-def _leave_one_out(whitened: _Whitened, scores: Scores) -> None:
+def _leave_one_out(whitened: _Whitened, scores: ClassScores) -> None:
     """Each row takes a matrix of rank one from the scatter (Sherman and Morrison)."""
-    task, classes = whitened.task, whitened.classes
+    data, classes = whitened.data, whitened.classes
     means, sizes = classes.means, classes.sizes
-    if task.n_classes**2 > max(task.X.size, 10_000):
+    if data.n_classes**2 > max(data.X.size, 10_000):
         raise NotCovered("too many classes")
     # These have a row for each class that the row left out may have.
     priors = train_priors(whitened.priors, sizes - np.eye(len(sizes)))
     between = np.array([np.square(means - mean).sum(axis=1) for mean in means])
     from_centre = np.square(means - priors @ means).sum(axis=1)
     log_priors, spread = np.log(priors), _singular_range(whitened)
-    degrees = whitened.degrees_of_freedom(len(task.y) - 1)
-    for block in row_blocks(len(task.y), task.n_classes):
-        y, residuals = task.y[block], classes.residuals[block]
+    degrees = whitened.degrees_of_freedom(len(data.y) - 1)
+    for block in row_blocks(len(data.y), data.n_classes):
+        y, residuals = data.y[block], classes.residuals[block]
         own = y, np.arange(len(y))
         length = np.einsum("ij,ij->i", residuals, residuals)
         stretch = (sizes / (sizes - 1))[y]
@@ -128,7 +128,7 @@ def _leave_one_out(whitened: _Whitened, scores: Scores) -> None:
         squared = degrees * np.abs(squared + stretch / remainder * along**2)
         values = log_priors.T.take(y, axis=1) - squared / 2
         errors = whitened.errors(squared.max(axis=0), remainder)
-        if task.n_classes > 2:
+        if data.n_classes > 2:
             # Scores are measured from the mean of the means, weighed by the priors.
             own_share = 1 + priors[y, y] * (stretch - 1)
             along = np.einsum("ki,ik->i", along, priors[y])
@@ -149,7 +149,7 @@ def _singular_range(whitened: _Whitened) -> tuple[float, float]:
     return singular[-1], singular[0]
 
 
-def _score_batch(whitened: _Whitened, batch: Batch, scores: Scores) -> None:
+def _score_batch(whitened: _Whitened, batch: Batch, scores: ClassScores) -> None:
     classes = whitened.classes
     n_classes, rank = classes.means.shape
     sizes, means, _ = train = classes.train(batch)

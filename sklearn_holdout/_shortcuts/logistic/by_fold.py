@@ -13,7 +13,8 @@ from scipy.optimize import minimize
 
 from ..._data import FloatArray
 from .._moments import EPSILON, choose_labels
-from ..family import TOLERANCE, NotCovered, Task
+from ..agreement import DISAGREED
+from ..base import TOLERANCE, NotCovered, SplitData
 from .objective import Design, uses_lbfgs
 from .real_fit import fit_coefficients
 
@@ -28,31 +29,31 @@ _MOST_OFFSET = 1e3
 _CLOSE = 1e-6
 
 
-def applies(model: Any, task: Task, n_coefficients: int, n_fits: int) -> bool:
+def applies(model: Any, data: SplitData, n_coefficients: int, n_fits: int) -> bool:
     """Tell whether the runs can be repeated, and save more than two real fits."""
-    size = task.folds.train_sizes.mean() * n_coefficients
+    size = data.splits.train_sizes.mean() * n_coefficients
     saving = 0.6 * (1 - size / _LARGEST_PROBLEM)
-    return uses_lbfgs(model) and task.epsilon == EPSILON and saving * n_fits > 2
+    return uses_lbfgs(model) and data.epsilon == EPSILON and saving * n_fits > 2
 
 
 def fill_scores(
-    models: Sequence[Any], task: Task, scores: Sequence[FloatArray]
+    models: Sequence[Any], data: SplitData, scores: Sequence[FloatArray]
 ) -> None:
     """Fill in each model's splits that have NaN, where possible. Penalties ascend."""
-    folds, is_checked = task.folds, False
-    missing = np.isnan([values[folds.bounds[:-1], 0] for values in scores])
+    splits, is_checked = data.splits, False
+    missing = np.isnan([values[splits.bounds[:-1], 0] for values in scores])
     # Runs repeated less runs given up. A model that falls behind is left to refitting.
     balance = np.zeros(len(models), dtype=int)
     for split in np.flatnonzero(missing.any(axis=0)).tolist():
         wanted = np.flatnonzero(missing[:, split] & (balance >= 0)).tolist()
         if not wanted:
             continue
-        design = Design.of(models[0], task, folds.train(split))
+        design = Design.of(models[0], data, splits.train(split))
         if np.abs(design.shift / design.scales).max() > _MOST_OFFSET:
             continue
-        if np.count_nonzero(np.bincount(design.y)) < task.n_classes:
+        if np.count_nonzero(np.bincount(design.y)) < data.n_classes:
             continue
-        tested = design.transform(task.X[folds.test(split)])
+        tested = design.transform(data.X[splits.test(split)])
         sizes = np.abs(tested).sum(axis=1)
         for index in wanted:
             coefficients = _run(models[index], design)
@@ -64,7 +65,7 @@ def fill_scores(
                 is_checked = True
             values = tested @ coefficients.T
             if _is_clear(values, _CLOSE * np.abs(coefficients).max() * sizes):
-                scores[index][folds.span(split)] = values
+                scores[index][splits.span(split)] = values
 
 
 def _run(model: Any, design: Design) -> FloatArray | None:
@@ -114,7 +115,7 @@ def _check(model: Any, design: Design, coefficients: FloatArray) -> None:
     """Labels alone would hardly show that scikit-learn runs its solver differently."""
     real = fit_coefficients(model, design, EPSILON)[0]
     if not np.abs(real - coefficients).max() <= TOLERANCE / 10 * np.abs(real).max():
-        raise NotCovered("the shortcut disagreed with a real fit")
+        raise NotCovered(DISAGREED)
 
 
 def _is_clear(scores: FloatArray, errors: FloatArray) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._data import BoolArray, FloatArray, IntArray
 from .._moments import row_blocks, variance_lost
-from ..family import Task
+from ..base import SplitData
 from .objective import Design, probabilities
 from .optimum import find_optimum
 
@@ -30,12 +30,12 @@ _SAFETY = 1.5
 _BLOCK_VALUES = 2**16
 
 
-def applies(model: Any, task: Task, n_coefficients: int) -> bool:
-    n_rows = task.folds.n_rows
+def applies(model: Any, data: SplitData, n_coefficients: int) -> bool:
+    n_rows = data.splits.n_rows
     return (
-        task.folds.is_leave_one_out
+        data.splits.is_leave_one_out
         # Only an intercept makes up for the shift of a fold's means.
-        and (model.fit_intercept or not task.scaler.with_mean)
+        and (model.fit_intercept or not data.scaler.with_mean)
         # One more fit and the inverse Hessian must be cheap beside refitting.
         and n_rows >= 20
         and n_coefficients <= min(max(200, n_rows), 2000)
@@ -67,10 +67,10 @@ class _Fits:
 class FullFit:
     """The optimum on all rows, from which those without each row are found."""
 
-    def __init__(self, model: Any, design: Design, task: Task) -> None:
-        self._design, self._task = design, task
+    def __init__(self, model: Any, design: Design, data: SplitData) -> None:
+        self._design, self._data = design, data
         self._is_balanced = bool(model.class_weight)
-        self._optimum = optimum = find_optimum(model, design, task)
+        self.optimum = optimum = find_optimum(model, design, data)
         self._means = design.columns.mean(axis=0)
         scores = optimum.coefficients @ design.columns.T
         self._residuals = (probabilities(scores) - design.targets) * design.weights
@@ -78,7 +78,7 @@ class FullFit:
         self._class_gradients = np.stack(
             [
                 self._residuals[:, members] @ design.columns[members]
-                for members in (design.y == c for c in range(task.n_classes))
+                for members in (design.y == c for c in range(data.n_classes))
             ]
         )
         # A difference of two scores moves further than either.
@@ -88,9 +88,9 @@ class FullFit:
     def held_out_scores(self) -> FloatArray:
         """Return each row's scores when it is left out; NaN if they are undecided."""
         n_outputs, width = self._design.shape
-        scores = np.full((self._task.folds.n_rows, n_outputs), np.nan)
+        scores = np.full((self._data.splits.n_rows, n_outputs), np.nan)
         for block in row_blocks(len(scores), n_outputs**2 * width):
-            fits = self._start(self._task.folds.test_rows[block])
+            fits = self._start(self._data.splits.test_rows[block])
             for _ in range(_MOST_STEPS):
                 if not len(fits.rows):
                     break
@@ -99,24 +99,24 @@ class FullFit:
         return scores
 
     def _start(self, rows: IntArray) -> _Fits:
-        design, n_rows = self._design, self._task.folds.n_rows
+        design, n_rows = self._design, self._data.splits.n_rows
         columns, y = design.columns[rows], design.y[rows]
         variances = np.ones_like(columns)
-        if self._task.scaler.with_std:
+        if self._data.scaler.with_std:
             # A scaler only changes how much each column is penalised.
             lost = variance_lost(columns - self._means, n_rows)
             variances = (1 - lost) * n_rows / (n_rows - 1)
-        factors = np.ones((len(rows), self._task.n_classes))
+        factors = np.ones((len(rows), self._data.n_classes))
         each = np.arange(len(rows))
         if self._is_balanced:
             factors *= (n_rows - 1) / n_rows
             factors[each, y] /= 1 - 1 / np.bincount(design.y)[y]
-        penalties = self._optimum.penalty * variances
+        penalties = self.optimum.penalty * variances
         residuals = self._residuals.T[rows] * factors[each, y, None]
         gradients = np.tensordot(factors, self._class_gradients, 1)
         gradients -= residuals[:, :, None] * columns[:, None]
-        gradients += penalties[:, None] * self._optimum.coefficients
-        directions = np.tensordot(columns, self._optimum.inverse, (1, 1))
+        gradients += penalties[:, None] * self.optimum.coefficients
+        directions = np.tensordot(columns, self.optimum.inverse, (1, 1))
         curvatures = self._curvatures[rows]
         leverages = np.einsum("icdj,ij->icd", directions, columns) @ curvatures
         kept = 1 - np.einsum("icc->i", leverages)
@@ -126,7 +126,7 @@ class FullFit:
         leverages[~is_mild] = 0
         return _Fits(
             rows,
-            np.broadcast_to(self._optimum.coefficients, gradients.shape),
+            np.broadcast_to(self.optimum.coefficients, gradients.shape),
             gradients,
             penalties,
             factors,
@@ -140,10 +140,10 @@ class FullFit:
     def _step(self, fits: _Fits, decided: FloatArray) -> _Fits:
         """Take a step, store the scores that it decides, and return the other fits."""
         columns = self._design.columns[fits.rows]
-        size = self._optimum.coefficients.size
+        size = self.optimum.coefficients.size
         gradients = fits.gradients.reshape(-1, 1, size)
         directions = fits.boosts @ fits.directions
-        steps = gradients[:, 0] @ self._optimum.inverse.reshape(size, size)
+        steps = gradients[:, 0] @ self.optimum.inverse.reshape(size, size)
         steps += (gradients @ fits.directions.mT @ fits.curvatures @ directions)[:, 0]
         length = np.sqrt(np.abs(np.vecdot(steps, gradients[:, 0])))
         fits.coefficients[:] -= steps.reshape(fits.coefficients.shape)
@@ -153,7 +153,7 @@ class FullFit:
         is_shrinking = length <= _SLOWEST_RATE * fits.last_length
         is_local = is_shrinking & (length * fits.reach <= _SHORT_STEP)
         is_decided = is_local & np.all(
-            (margins > stopping + remaining) & (remaining <= self._optimum.accuracy),
+            (margins > stopping + remaining) & (remaining <= self.optimum.accuracy),
             axis=1,
         )
         is_close = is_local & np.any(margins + remaining / 4 < stopping, axis=1)
@@ -180,7 +180,7 @@ class FullFit:
             own = np.einsum("icc->ic", squares)
             spans = own + own[each, best, None] - 2 * squares[each, best]
             directions = directions - directions[each, None, best]
-        stopping = self._optimum.last_gradient * np.abs(directions).sum(axis=(2, 3))
+        stopping = self.optimum.last_gradient * np.abs(directions).sum(axis=(2, 3))
         return margins, np.sqrt(np.abs(spans)), _SAFETY * stopping
 
     def _update_gradients(self, fits: _Fits) -> None:

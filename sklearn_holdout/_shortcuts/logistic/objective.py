@@ -8,12 +8,12 @@ from scipy.special import expit
 
 from ..._data import FloatArray, IntArray
 from .._moments import centre, scaler_scales
-from ..family import Task
+from ..base import SplitData
 
 
-def count_outputs(task: Task) -> int:
+def count_outputs(data: SplitData) -> int:
     """Two classes have one score, that of the second; more have one each."""
-    return 1 if task.n_classes == 2 else task.n_classes
+    return 1 if data.n_classes == 2 else data.n_classes
 
 
 def strength_of(model: Any) -> float:
@@ -52,22 +52,22 @@ class Design:
     scales: FloatArray
 
     @classmethod
-    def of(cls, model: Any, task: Task, rows: IntArray) -> "Design":
-        X, y = task.X[rows], task.y[rows]
+    def of(cls, model: Any, data: SplitData, rows: IntArray) -> "Design":
+        X, y = data.X[rows], data.y[rows]
         n_rows, width = X.shape
         centred, mean = centre(X)
         scales: FloatArray = np.ones(width)
-        if task.scaler.with_std:
+        if data.scaler.with_std:
             variance = np.einsum("ij,ij->j", centred, centred) / n_rows
             scales = scaler_scales(variance, mean, n_rows)
         columns = np.ones((n_rows, width + model.fit_intercept))
-        np.divide(centred if task.scaler.with_mean else X, scales, columns[:, :width])
-        weights = np.ones(n_rows) if task.weights is None else task.weights[rows]
+        np.divide(centred if data.scaler.with_mean else X, scales, columns[:, :width])
+        weights = np.ones(n_rows) if data.weights is None else data.weights[rows]
         if model.class_weight:
-            weights = (n_rows / task.n_classes / np.bincount(y))[y]
-        outputs = np.arange(task.n_classes)[-count_outputs(task) :]
+            weights = (n_rows / data.n_classes / np.bincount(y))[y]
+        outputs = np.arange(data.n_classes)[-count_outputs(data) :]
         targets = (y == outputs[:, None]).astype(float)
-        shift = mean * task.scaler.with_mean
+        shift = mean * data.scaler.with_mean
         return cls(columns, y, targets, weights, width, shift, scales)
 
     @property

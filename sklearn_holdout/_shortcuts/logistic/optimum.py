@@ -7,7 +7,7 @@ from scipy import linalg
 
 from ..._data import FloatArray
 from .._moments import EPSILON
-from ..family import NotCovered, Task
+from ..base import NotCovered, SplitData
 from .objective import Design, probabilities, uses_lbfgs
 from .real_fit import fit_coefficients
 
@@ -28,11 +28,11 @@ class Optimum(NamedTuple):
     accuracy: float
 
 
-def find_optimum(model: Any, design: Design, task: Task) -> Optimum:
+def find_optimum(model: Any, design: Design, data: SplitData) -> Optimum:
     """Raise ``NotCovered`` unless fits on similar rows would stop near theirs."""
-    if model.tol < np.sqrt(task.epsilon) / 4:
+    if model.tol < np.sqrt(data.epsilon) / 4:
         raise NotCovered("rounding decides whether the model's solver reaches tol")
-    stopped, n_iterations = fit_coefficients(model, design, task.epsilon)
+    stopped, n_iterations = fit_coefficients(model, design, data.epsilon)
     penalty = design.penalty(model)
     # Adding the same to all classes' coefficients changes no probability.
     n_outputs = design.shape[0]
@@ -47,7 +47,7 @@ def find_optimum(model: Any, design: Design, task: Task) -> Optimum:
     loss, gradient = design.loss_and_gradient(stopped, penalty)
     total = design.weights.sum()
     # A solver also stops once the loss falls by little more than rounding.
-    least_fall = max(1e5 * EPSILON * max(loss, total), 9 * task.epsilon * loss)
+    least_fall = max(1e5 * EPSILON * max(loss, total), 9 * data.epsilon * loss)
     last_gradient = max(model.tol * total, np.sqrt(least_fall * hessian.trace()))
     if not np.abs(gradient).max() <= last_gradient:
         raise NotCovered(_TOO_FAR)
@@ -56,7 +56,7 @@ def find_optimum(model: Any, design: Design, task: Task) -> Optimum:
         penalty,
         np.tensordot(centring, inverse.reshape(design.shape * 2), 1),
         last_gradient,
-        _accuracy(stopped @ design.columns.T, coefficients @ design.columns.T, task),
+        _accuracy(stopped @ design.columns.T, coefficients @ design.columns.T, data),
     )
 
 
@@ -77,15 +77,17 @@ def _polish(
     raise NotCovered(_TOO_FAR)
 
 
-def _accuracy(stopped: FloatArray, optimal: FloatArray, task: Task) -> float:
-    """Raise ``NotCovered`` if real values are wanted and the optimum's will not do."""
-    if task.methods == {"predict"}:
+def _accuracy(stopped: FloatArray, optimal: FloatArray, data: SplitData) -> float:
+    """Raise ``NotCovered`` if real values are needed and the optimum's will not do."""
+    if data.all_methods == {"predict"}:
         return np.inf
     gap, spread = np.abs(stopped - optimal).max(), optimal.std(axis=1).max()
     is_near = gap <= 5 * NEAR * spread
-    if "decision_function" in task.methods:
+    if "decision_function" in data.methods:
         is_near &= gap <= NEAR * np.abs(optimal).max()
     gaps = probabilities(stopped) - probabilities(optimal)
-    if not (is_near and np.abs(gaps).max() <= NEAR):
-        raise NotCovered(_TOO_FAR)
-    return NEAR / 10 * min(spread, 1)
+    if is_near and np.abs(gaps).max() <= NEAR and data.allow_near_optimum:
+        return NEAR / 10 * min(spread, 1)
+    if data.methods == {"predict"}:
+        return np.inf
+    raise NotCovered(_TOO_FAR)

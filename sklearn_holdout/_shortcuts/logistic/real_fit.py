@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..._data import FloatArray
 from .._moments import EPSILON
-from ..family import NotCovered
+from ..base import NotCovered
 from .objective import Design
 
 

@@ -5,10 +5,17 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from .._moments import splits_with
-from ..family import Answer, Family, NotCovered, Task, is_count, is_positive, one_of
+from ..base import (
+    NotCovered,
+    Shortcut,
+    ShortcutResult,
+    SplitData,
+    is_count,
+    is_positive,
+    one_of,
+)
 from .ballot import Ballot
 from .neighbourhoods import Finder, Neighbourhoods
 from .search import POWERS
@@ -19,48 +26,48 @@ _MANY_MODELS = 8
 _TRIAL_ROWS = 64
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    folds = task.folds
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    splits = data.splits
     rules = [(int(m.n_neighbors), m.weights == "distance") for m in models]
-    feasible = {rule for rule in rules if rule[0] <= folds.train_sizes.min()}
+    feasible = {rule for rule in rules if rule[0] <= splits.train_sizes.min()}
     if not feasible:
         raise NotCovered("n_neighbors exceeds the train rows")
-    finder = Finder(models[0], task, max(feasible)[0])
-    if (len(feasible) - finder.cost) * folds.n_splits <= 1:
+    finder = Finder(models[0], data, max(feasible)[0])
+    if (len(feasible) - finder.cost) * splits.n_splits <= 1:
         raise NotCovered("too few candidates share each search for neighbours")
-    n_tests = len(folds.test_rows)
-    responses = {rule: _empty_responses(task) for rule in feasible}
+    n_tests = len(splits.test_rows)
+    responses = {rule: _empty_responses(data) for rule in feasible}
     unsure = {rule: np.full(n_tests, rule not in feasible) for rule in rules}
     start = 0
     for batch in _batches(finder, has_trial=len(feasible) < _MANY_MODELS):
-        ballot = Ballot(batch, task)
+        ballot = Ballot(batch, data)
         span = slice(start, start + batch.rows.shape[1])
         for rule in feasible:
             counted, unsure[rule][span] = ballot.count(*rule)
             for method, values in responses[rule].items():
                 values[span] = counted[method]
         if start == 0 and span.stop < n_tests:
-            n_tried = folds.split_of_test_row[span.stop - 1] + 1
+            n_tried = splits.split_of_test_row[span.stop - 1] + 1
             n_decided = sum(
-                np.count_nonzero(~splits_with(unsure[rule], folds)[:n_tried])
+                np.count_nonzero(~splits_with(unsure[rule], splits)[:n_tried])
                 for rule in feasible
             )
             if n_decided < finder.cost * n_tried:
                 raise NotCovered("too many neighbours are tied")
         start = span.stop
     return [
-        Answer(responses.get(rule, {}), splits_with(unsure[rule], folds))
+        ShortcutResult(responses.get(rule, {}), splits_with(unsure[rule], splits))
         for rule in rules
     ]
 
 
-def _empty_responses(task: Task) -> dict[str, np.ndarray]:
-    n_tests = len(task.folds.test_rows)
+def _empty_responses(data: SplitData) -> dict[str, np.ndarray]:
+    n_tests = len(data.splits.test_rows)
     return {
-        method: np.empty(n_tests, task.y.dtype)
+        method: np.empty(n_tests, data.y.dtype)
         if method == "predict"
-        else np.empty((n_tests, task.n_classes))
-        for method in task.methods
+        else np.empty((n_tests, data.n_classes))
+        for method in data.all_methods
     }
 
 
@@ -92,9 +99,9 @@ _PARAMETERS = {
     "weights": one_of("uniform", "distance", None),
 }
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "nearest neighbours",
-    {KNeighborsClassifier: _PARAMETERS, KNeighborsRegressor: _PARAMETERS},
+    {"KNeighborsClassifier": _PARAMETERS, "KNeighborsRegressor": _PARAMETERS},
     _solve,
     varying=("n_neighbors", "weights"),
 )

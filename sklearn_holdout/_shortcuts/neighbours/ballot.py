@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._data import BoolArray, FloatArray, IntArray
 from .._moments import EPSILON
-from ..family import TOLERANCE, Task
+from ..base import TOLERANCE, SplitData
 from .neighbourhoods import Neighbourhoods
 
 
@@ -22,9 +22,9 @@ class _Weights(NamedTuple):
 class Ballot:
     """Arrays have a row for each rank of neighbour and a column for each tested row."""
 
-    def __init__(self, near: Neighbourhoods, task: Task) -> None:
-        self._near, self._task = near, task
-        self._y = task.y[near.rows]
+    def __init__(self, near: Neighbourhoods, data: SplitData) -> None:
+        self._near, self._data = near, data
+        self._y = data.y[near.rows]
         self._n_certain = _count_certain(near, self._y)
         self._is_unknown = np.isnan(near.least[0] + near.most[0])
 
@@ -32,7 +32,7 @@ class Ballot:
         self, k: int, by_distance: bool
     ) -> tuple[dict[str, np.ndarray], BoolArray]:
         """Return the responses of ``k`` neighbours, and which of them are unsure."""
-        task, y = self._task, self._y[:k]
+        data, y = self._data, self._y[:k]
         weights = self._by_distance if by_distance else self._uniform
         # The share of the weight that a refit may place elsewhere.
         doubt = (self._n_certain[k - 1] < k).astype(float)
@@ -41,7 +41,7 @@ class Ballot:
             doubt *= weights.most[k - 1] > 0
             doubt += (weights.most[:k] - weights.least[:k]).sum(axis=0) / total
         doubt[self._is_unknown] = np.nan
-        if not task.n_classes:
+        if not data.n_classes:
             means = np.average(y, 0, weights.values[:k] if by_distance else None)
             error = (2 * doubt + k * EPSILON) * np.abs(y).max(axis=0)
             scale = np.abs(means).max(where=doubt < 1, initial=0.0)
@@ -51,12 +51,13 @@ class Ballot:
         labels = votes.argmax(axis=1)
         responses: dict[str, np.ndarray] = {"predict": labels}
         unsure = doubt != 0
-        if "predict" in task.methods and len(close := np.flatnonzero(doubt > 0)):
+        if "predict" in data.methods and len(close := np.flatnonzero(doubt > 0)):
             unsure[close] = self._may_lose(labels[close], close, k, weights)
-        if "predict_proba" in task.methods:
+        if "predict_proba" in data.all_methods:
             responses["predict_proba"] = votes / votes.sum(axis=1, keepdims=True)
-            unsure &= "predict" in task.methods
-            unsure |= ~(doubt <= TOLERANCE / task.n_classes)
+        if "predict_proba" in data.methods:
+            unsure &= "predict" in data.methods
+            unsure |= ~(doubt <= TOLERANCE / data.n_classes)
         return responses, unsure
 
     @cached_property
@@ -79,7 +80,7 @@ class Ballot:
         )
 
     def _tally(self, y: IntArray, weights: FloatArray) -> FloatArray:
-        n_tested, n_classes = y.shape[1], self._task.n_classes
+        n_tested, n_classes = y.shape[1], self._data.n_classes
         cells = y + np.arange(0, n_tested * n_classes, n_classes)
         votes = np.bincount(cells.ravel(), weights.ravel(), n_tested * n_classes)
         return votes.reshape(n_tested, n_classes).astype(float, copy=False)

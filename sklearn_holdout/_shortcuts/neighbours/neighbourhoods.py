@@ -14,7 +14,7 @@ from .._moments import (
     scaler_scales,
     variance_lost,
 )
-from ..family import NotCovered, Task
+from ..base import NotCovered, SplitData
 from .search import Search, expansion_error, lengths, power_of
 
 _BLOCK_VALUES = 2**17
@@ -52,10 +52,10 @@ class _Listed(NamedTuple):
 class Finder:
     """Yields neighbourhoods for up to ``k`` neighbours, in the order of test rows."""
 
-    def __init__(self, model: Any, task: Task, k: int) -> None:
-        self._model, self._task, self._k = model, task, k
+    def __init__(self, model: Any, data: SplitData, k: int) -> None:
+        self._model, self._data, self._k = model, data, k
         self._power = power_of(model)
-        n_train, width = int(task.folds.train_sizes.min()), task.X.shape[1]
+        n_train, width = int(data.splits.train_sizes.min()), data.X.shape[1]
         # A few spare neighbours show where a run of ties ends.
         self.n_listed = min(k + 5 + k // 8, n_train)
         self._expands_squares = self._power == 2 and (
@@ -65,31 +65,31 @@ class Finder:
                 and (width > _MOST_TREE_COLUMNS or k >= n_train // 2)
             )
         )
-        if not 1 / _LARGEST_VALUE < np.abs(task.X).max() < _LARGEST_VALUE:
+        if not 1 / _LARGEST_VALUE < np.abs(data.X).max() < _LARGEST_VALUE:
             raise NotCovered("X is too large or small for exact distances")
 
     @property
     def cost(self) -> float:
         """Return about how many refits of one split its search is worth."""
-        folds, width = self._task.folds, self._task.X.shape[1]
-        if folds.is_leave_one_out:
+        splits, width = self._data.splits, self._data.X.shape[1]
+        if splits.is_leave_one_out:
             return 0.02
-        n_train, n_tested = folds.train_sizes.mean(), folds.test_sizes.mean()
+        n_train, n_tested = splits.train_sizes.mean(), splits.test_sizes.mean()
         per_pair = 1 + width / 30 if self._power == 2 else width / 4
         work = n_tested * (n_train * per_pair + self.n_listed * (10 + width))
         # On small data, a refit's time goes into checks.
         return 0.2 + 2.3 * work / (work + 1e6)
 
     def __iter__(self) -> Iterator[Neighbourhoods]:
-        folds = self._task.folds
-        if folds.is_leave_one_out:
+        splits = self._data.splits
+        if splits.is_leave_one_out:
             yield from self._leave_one_out()
             return
-        for split in range(folds.n_splits):
-            yield from self._split(folds.train(split), folds.test(split))
+        for split in range(splits.n_splits):
+            yield from self._split(splits.train(split), splits.test(split))
 
     def _split(self, train: IntArray, test: IntArray) -> Iterator[Neighbourhoods]:
-        X = self._task.X
+        X = self._data.X
         pool, mean, scales = self._standardise(X[train])
         search = Search(self._model, pool)
         for block in self._blocks(len(test), self.n_listed):
@@ -100,12 +100,12 @@ class Finder:
             reach -= 2 * EPSILON * lengths(mean / scales, self._power)
             factors = np.broadcast_to(1 / scales, tested.shape)
             listed = self._measure(tested, train[rows], factors, reach)
-            seen = queries if self._task.scaler.with_mean else tested / scales
+            seen = queries if self._data.scaler.with_mean else tested / scales
             yield self._bound(listed, seen)
 
     def _leave_one_out(self) -> Iterator[Neighbourhoods]:
         """Search on the scales of all rows, and measure on those of the others."""
-        X, scaler = self._task.X, self._task.scaler
+        X, scaler = self._data.X, self._data.scaler
         n_rows = len(X)
         pool, _, scales = self._standardise(X)
         search, varies = Search(self._model, pool), pool.any(axis=0)
@@ -116,7 +116,7 @@ class Finder:
             return self._measure(X[own], rows, stretch / scales, reach, own)
 
         for block in self._blocks(n_rows, self.n_listed):
-            own = self._task.folds.test_rows[block]
+            own = self._data.splits.test_rows[block]
             stretch = np.ones_like(pool[block])
             if scaler.with_std:
                 kept = 1 - variance_lost(pool[block], n_rows)
@@ -140,7 +140,7 @@ class Finder:
 
     def _standardise(self, X: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         centred, mean = centre(X)
-        if not self._task.scaler.with_std:
+        if not self._data.scaler.with_std:
             return centred, mean, np.ones_like(mean)
         variance = np.einsum("ij,ij->j", centred, centred) / len(X)
         scales = scaler_scales(variance, mean, len(X))
@@ -158,9 +158,9 @@ class Finder:
         """Sort rows by distances taken from differences, which lose no digits."""
         distances = np.empty(rows.shape)
         for block in row_blocks(len(rows), rows.shape[1] * tested.shape[1]):
-            gaps = self._task.X.take(rows[block], axis=0)
+            gaps = self._data.X.take(rows[block], axis=0)
             gaps -= tested[block, None]
-            if self._task.scaler.with_std:
+            if self._data.scaler.with_std:
                 gaps *= factors[block, None]
             distances[block] = lengths(gaps, self._power)
         if own is not None:
@@ -176,14 +176,14 @@ class Finder:
 
     def _bound(self, listed: _Listed, seen: FloatArray) -> Neighbourhoods:
         """``seen`` is at least as large as the tested rows that the model is given."""
-        task, width = self._task, seen.shape[1]
+        data, width = self._data, seen.shape[1]
         distances = np.minimum(listed.distances.T, _LARGEST_VALUE**4, order="C")
         norms = lengths(seen, self._power)
-        error = (width + 8) * task.epsilon * distances
-        if any(task.scaler):
+        error = (width + 8) * data.epsilon * distances
+        if any(data.scaler):
             # Equal rows are rounded alike, so they stay equal.
             error += _SCALE_ERROR * distances
-            error += 4 * task.epsilon * norms * (distances != 0)
+            error += 4 * data.epsilon * norms * (distances != 0)
         least, most = np.maximum(distances - error, 0), distances + error
         if self._expands_squares:
             error = expansion_error(distances, norms, width)

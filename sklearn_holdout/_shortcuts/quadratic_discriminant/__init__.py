@@ -4,55 +4,62 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
 from .._batches import Classes, Columns, batches, leaving_out, require_saving
 from .._moments import SMALL_TABLE
-from .._scores import Scores, by_log_odds, fixed_priors, is_sequence_or_none
-from ..family import Answer, Family, NotCovered, Task, is_flag, is_non_negative, one_of
+from .._scores import ClassScores, by_log_odds, fixed_priors, is_sequence_or_none
+from ..base import (
+    NotCovered,
+    Shortcut,
+    ShortcutResult,
+    SplitData,
+    is_flag,
+    is_non_negative,
+    one_of,
+)
 from . import by_fold, leave_one_out
 from .spread import Problem
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    require_saving(task, len(models))
-    if np.bincount(task.y).min() <= task.X.shape[1]:
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    require_saving(data, len(models))
+    if np.bincount(data.y).min() <= data.X.shape[1]:
         raise NotCovered("a class has too few rows to estimate its covariance")
-    n_scores = len(task.folds.test_rows) * task.n_classes
-    if task.X.size > SMALL_TABLE and n_scores > 20 * task.folds.train_sizes.sum():
+    n_scores = len(data.splits.test_rows) * data.n_classes
+    if data.X.size > SMALL_TABLE and n_scores > 20 * data.splits.train_sizes.sum():
         raise NotCovered("scoring so many classes costs more than the fits")
-    columns = Columns(task)
-    classes = Classes.of(columns.centred, task)
-    members = (classes.residuals[task.y == label] for label in range(task.n_classes))
-    shared = task, columns, classes, [rows.T @ rows for rows in members]
-    priors, tol = fixed_priors(models[0].priors, task), models[0].tol
+    columns = Columns(data)
+    classes = Classes.of(columns.centred, data)
+    members = (classes.residuals[data.y == label] for label in range(data.n_classes))
+    shared = data, columns, classes, [rows.T @ rows for rows in members]
+    priors, tol = fixed_priors(models[0].priors, data), models[0].tol
     return [
-        _answer(Problem(*shared, priors, float(model.reg_param), tol))
+        _result(Problem(*shared, priors, float(model.reg_param), tol))
         for model in models
     ]
 
 
-def _answer(problem: Problem) -> Answer:
-    task, n_columns = problem.task, len(problem.columns.mean)
+def _result(problem: Problem) -> ShortcutResult:
+    data, n_columns = problem.data, len(problem.columns.mean)
     scores, per_split = (
-        Scores(task, by_log_odds),
+        ClassScores(data, by_log_odds),
         n_columns**2 + problem.classes.means.size,
     )
-    pending = batches(task.folds, per_split, n_columns + task.n_classes)
-    if task.folds.is_leave_one_out:
+    pending = batches(data.splits, per_split, n_columns + data.n_classes)
+    if data.splits.is_leave_one_out:
         leave_one_out.score(problem, scores)
         # Only the series that follows a scaler can be bettered by a factorisation.
-        has_series = task.scaler.with_std and problem.ridge > 0
+        has_series = data.scaler.with_std and problem.ridge > 0
         pending = leaving_out(np.flatnonzero(scores.unsure() & has_series), per_split)
     for batch in pending:
         by_fold.score(problem, batch, scores)
-    return scores.answer()
+    return scores.result()
 
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "quadratic discriminant",
     {
-        QuadraticDiscriminantAnalysis: {
+        "QuadraticDiscriminantAnalysis": {
             "covariance_estimator": one_of(None),
             "priors": is_sequence_or_none,
             "reg_param": lambda value: is_non_negative(value) and value <= 1,

@@ -3,11 +3,11 @@
 import numpy as np
 
 from .._batches import Batch
-from .._scores import Scores, train_priors
+from .._scores import ClassScores, train_priors
 from .spread import Problem, squared_lengths
 
 
-def score(problem: Problem, batch: Batch, scores: Scores) -> None:
+def score(problem: Problem, batch: Batch, scores: ClassScores) -> None:
     classes, columns = problem.classes, problem.columns
     sizes, means, _ = classes.train(batch)
     log_priors = np.log(train_priors(problem.priors, sizes))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._data import FloatArray
 from .._moments import LEAST_REMAINDER, row_blocks, variance_lost
-from .._scores import Scores, train_priors
+from .._scores import ClassScores, train_priors
 from .spread import Problem, Spread, squared_lengths
 
 
@@ -22,13 +22,13 @@ class _Terms(NamedTuple):
     change_error: FloatArray | float = 0.0
 
 
-def score(problem: Problem, scores: Scores) -> None:
-    task, classes, columns = problem.task, problem.classes, problem.columns
-    n_rows, n_columns = task.X.shape
+def score(problem: Problem, scores: ClassScores) -> None:
+    data, classes, columns = problem.data, problem.classes, problem.columns
+    n_rows, n_columns = data.X.shape
     # No split's variances exceed these, so ranks that are full here are full there.
-    growth = np.where(columns.varies & task.scaler.with_std, n_rows / (n_rows - 1), 1)
+    growth = np.where(columns.varies & data.scaler.with_std, n_rows / (n_rows - 1), 1)
     variances = growth * np.square(columns.scales)
-    priors = train_priors(problem.priors, classes.sizes - np.eye(task.n_classes))
+    priors = train_priors(problem.priors, classes.sizes - np.eye(data.n_classes))
     # For rows of other classes, and for a class's own.
     spreads = [
         [
@@ -37,16 +37,16 @@ def score(problem: Problem, scores: Scores) -> None:
         ]
         for label, scatter in enumerate(problem.scatters)
     ]
-    for block in row_blocks(n_rows, n_columns // 4 + task.n_classes):
-        X, y, lost = columns.centred[block], task.y[block], None
-        values, errors = np.log(priors[y].T), np.empty((task.n_classes, len(y)))
-        if task.scaler.with_std and (
-            problem.ridge or "decision_function" in task.methods
+    for block in row_blocks(n_rows, n_columns // 4 + data.n_classes):
+        X, y, lost = columns.centred[block], data.y[block], None
+        values, errors = np.log(priors[y].T), np.empty((data.n_classes, len(y)))
+        if data.scaler.with_std and (
+            problem.ridge or "decision_function" in data.methods
         ):
             lost = variance_lost(X / columns.scales, n_rows)
             values += np.log1p(-lost).sum(axis=1) / 2
             values[:, lost.max(axis=1) > 1 - LEAST_REMAINDER] = np.nan
-        for label, own in product(range(task.n_classes), (False, True)):
+        for label, own in product(range(data.n_classes), (False, True)):
             rows, spread = np.flatnonzero((y == label) == own), spreads[label][own]
             offsets = X[rows] - classes.means[label]
             if lost is None or not problem.ridge:

@@ -12,7 +12,7 @@ from ..._data import FloatArray
 from .._batches import Classes, Columns
 from .._moments import EPSILON, LEAST_REMAINDER
 from .._scores import distance_errors
-from ..family import Task
+from ..base import SplitData
 
 
 class Spread(NamedTuple):
@@ -30,7 +30,7 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    task: Task
+    data: SplitData
     columns: Columns
     classes: Classes
     scatters: list[FloatArray]
@@ -66,7 +66,7 @@ class Problem:
             -np.log(pivots * variances).sum(axis=1),
             floor,
             np.sqrt(precisions @ np.square(self.columns.noise)),
-            relative + 4 * self.task.epsilon * np.sqrt(condition),
+            relative + 4 * self.data.epsilon * np.sqrt(condition),
         )
 
     def errors(
@@ -87,7 +87,7 @@ class Problem:
             squared + len(self.columns.mean),
             relative + missing / remainder,
         )
-        errors = distance_errors(squared, shift, relative, self.task)
+        errors = distance_errors(squared, shift, relative, self.data)
         return np.where(is_full & (remainder > LEAST_REMAINDER), errors, np.nan)
 
 

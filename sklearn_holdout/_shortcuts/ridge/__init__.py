@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from ..._data import FloatArray
 from .._moments import choose_labels, splits_with
 from .._ties import require_distinct_rows, splits_with_ties
-from ..family import (
+from ..base import (
     TOLERANCE,
-    Answer,
-    Family,
     NotCovered,
-    Task,
+    Shortcut,
+    ShortcutResult,
+    SplitData,
     anything,
     is_flag,
     is_non_negative,
@@ -25,45 +24,45 @@ from . import by_fold, leave_one_out, wide
 from .regression import Regression
 
 
-def _solve(models: Sequence[Any], task: Task) -> list[Answer]:
-    if task.scaler.with_mean and not models[0].fit_intercept:
+def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
+    if data.scaler.with_mean and not models[0].fit_intercept:
         raise NotCovered("no shortcut for a scaler that centres without an intercept")
-    require_distinct_rows(task.X, task)
+    require_distinct_rows(data.X, data)
     # Equal penalties are solved once, so that their candidates tie exactly.
     alphas, alpha_of_model = np.unique(
         [float(getattr(model, "alpha", 0)) for model in models], return_inverse=True
     )
-    regression = Regression.of(models[0], task)
-    if task.X.shape[1] >= task.folds.train_sizes.min():
+    regression = Regression.of(models[0], data)
+    if data.X.shape[1] >= data.splits.train_sizes.min():
         solver = wide.predict
     else:
         solver = (
-            leave_one_out.predict if task.folds.is_leave_one_out else by_fold.predict
+            leave_one_out.predict if data.splits.is_leave_one_out else by_fold.predict
         )
     values, rounding = solver(regression, alphas)
     scale = regression.target_scale
-    answers = [
-        _answer(values[k] + regression.target_mean[:, None], rounding[k], scale, task)
+    results = [
+        _result(values[k] + regression.target_mean[:, None], rounding[k], scale, data)
         for k in range(len(alphas))
     ]
-    return [answers[k] for k in alpha_of_model]
+    return [results[k] for k in alpha_of_model]
 
 
-def _answer(
-    values: FloatArray, rounding: FloatArray, scale: float, task: Task
-) -> Answer:
+def _result(
+    values: FloatArray, rounding: FloatArray, scale: float, data: SplitData
+) -> ShortcutResult:
     """``rounding`` is how many of a refit's rounding errors each value may be off."""
     scores = values[0] if len(values) == 1 else values.T
-    error = rounding * task.epsilon
+    error = rounding * data.epsilon
     undecided = ~(error <= TOLERANCE)
     responses: dict[str, np.ndarray] = {"predict": scores}
-    if task.n_classes:
+    if data.n_classes:
         labels, close = choose_labels(scores, scale * np.maximum(10 * error, TOLERANCE))
         responses = {"predict": labels, "decision_function": scores}
-        undecided = close if task.methods == {"predict"} else close | undecided
-    asked = {method: responses[method] for method in task.methods}
-    undecided = splits_with(undecided, task.folds)
-    return Answer(asked, undecided | splits_with_ties(asked, task))
+        undecided = close if data.methods == {"predict"} else close | undecided
+    asked = {method: responses[method] for method in data.methods}
+    undecided = splits_with(undecided, data.splits)
+    return ShortcutResult(asked, undecided | splits_with_ties(asked, data))
 
 
 _SHARED = {
@@ -80,12 +79,12 @@ _RIDGE = {
     "solver": one_of("auto", "cholesky", "svd"),
 }
 
-FAMILY = Family(
+SHORTCUT = Shortcut(
     "least squares",
     {
-        LinearRegression: {**_SHARED, "n_jobs": anything},
-        Ridge: _RIDGE,
-        RidgeClassifier: {**_RIDGE, "class_weight": one_of(None)},
+        "LinearRegression": {**_SHARED, "n_jobs": anything},
+        "Ridge": _RIDGE,
+        "RidgeClassifier": {**_RIDGE, "class_weight": one_of(None)},
     },
     _solve,
     varying=("alpha",),

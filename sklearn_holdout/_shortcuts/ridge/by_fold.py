@@ -12,28 +12,28 @@ from .regression import Regression, narrowness
 def predict(
     regression: Regression, alphas: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
-    task, columns = regression.task, regression.columns
-    folds, width = task.folds, columns.shape[1]
-    values = np.empty((len(alphas), regression.targets.shape[1], len(folds.test_rows)))
-    rounding = np.empty((len(alphas), folds.n_splits))
+    data, columns = regression.data, regression.columns
+    splits, width = data.splits, columns.shape[1]
+    values = np.empty((len(alphas), regression.targets.shape[1], len(splits.test_rows)))
+    rounding = np.empty((len(alphas), splits.n_splits))
     tables = columns, regression.targets
     kept: IntArray = np.arange(width)
     if regression.cutoff:
         kept = regression.spanning_columns(regression.gram())
     # The scaler is fitted without the weights.
     unweighted = None
-    if task.scaler.with_std and task.weights is not None:
-        unweighted = CrossProducts([columns], None, folds)
-    sums = CrossProducts(tables, task.weights, folds)
+    if data.scaler.with_std and data.weights is not None:
+        unweighted = CrossProducts([columns], None, splits)
+    sums = CrossProducts(tables, data.weights, splits)
     whole = sums.mean_squares()
-    for split in range(folds.n_splits):
+    for split in range(splits.n_splits):
         train = sums.train(split)
         scales: FloatArray = np.ones(width)
-        if task.scaler.with_std:
+        if data.scaler.with_std:
             size, mean, scatter = unweighted.train(split) if unweighted else train
             mean = mean[:width] + regression.column_mean
             scales = scaler_scales(
-                scatter.diagonal()[:width] / size, mean, folds.n_rows
+                scatter.diagonal()[:width] / size, mean, splits.n_rows
             )
         if not regression.has_intercept:
             squares = train.scatter + train.size * np.outer(train.mean, train.mean)
@@ -42,14 +42,14 @@ def predict(
         held = np.tile(train.scatter.diagonal(), (len(alphas), 1))
         held[:, :width] += np.outer(alphas, scales**2)
         rounding[:, split] *= narrowness(whole, held / train.size)
-        rows, predicted = folds.test(split), values[..., folds.span(split)]
+        rows, predicted = splits.test(split), values[..., splits.span(split)]
         for block in row_blocks(len(rows), width):
             test = columns.take(rows[block], axis=0)
             test -= train.mean[:width]
             products = coefficients.reshape(-1, width) @ test.T
             predicted[..., block] = products.reshape(*values.shape[:2], -1)
         predicted += train.mean[width:, None]
-    return values, np.repeat(rounding, folds.test_sizes, axis=1)
+    return values, np.repeat(rounding, splits.test_sizes, axis=1)
 
 
 def _fit(

@@ -27,12 +27,12 @@ class CrossProducts:
     """The sums over all rows of the tables' columns, which are best given centred."""
 
     def __init__(
-        self, tables: Sequence[FloatArray], weights: FloatArray | None, folds: Splits
+        self, tables: Sequence[FloatArray], weights: FloatArray | None, splits: Splits
     ) -> None:
-        self._tables, self._weights, self._folds = tables, weights, folds
+        self._tables, self._weights, self._folds = tables, weights, splits
         self._products = partial(_products, tables, weights)
         width = sum(table.shape[1] for table in tables)
-        self._parts = _partition(folds, self._products, width)
+        self._parts = _partition(splits, self._products, width)
 
     @cached_property
     def _whole(self) -> FloatArray:
@@ -53,23 +53,23 @@ class CrossProducts:
         return np.concatenate([mean_squares(t, self._weights) for t in self._tables])
 
 
-def _few_left_out(folds: Splits, split: int) -> IntArray | None:
-    rows = folds.left_out(split)
-    return rows if rows is not None and 0 < 2 * len(rows) <= folds.n_rows else None
+def _few_left_out(splits: Splits, split: int) -> IntArray | None:
+    rows = splits.left_out(split)
+    return rows if rows is not None and 0 < 2 * len(rows) <= splits.n_rows else None
 
 
 def _partition(
-    folds: Splits, products: Callable[[IntArray], FloatArray], width: int
+    splits: Splits, products: Callable[[IntArray], FloatArray], width: int
 ) -> list[FloatArray]:
     """Return the first splits' products if they add up to the whole's, else none."""
     parts, n_rows = [], 0
     # More of them would take more memory than the data.
-    for split in range(min(folds.n_splits, folds.n_rows // width)):
-        if n_rows >= folds.n_rows or (rows := _few_left_out(folds, split)) is None:
+    for split in range(min(splits.n_splits, splits.n_rows // width)):
+        if n_rows >= splits.n_rows or (rows := _few_left_out(splits, split)) is None:
             break
         parts.append(rows)
         n_rows += len(rows)
-    if n_rows != folds.n_rows or np.bincount(np.concatenate(parts)).max() > 1:
+    if n_rows != splits.n_rows or np.bincount(np.concatenate(parts)).max() > 1:
         return []
     return list(map(products, parts))
 

@@ -19,7 +19,7 @@ from .._moments import (
     scaler_scales,
     variance_lost,
 )
-from ..family import TOLERANCE
+from ..base import TOLERANCE
 from .regression import Regression
 
 _MOST_TERMS = 50
@@ -30,9 +30,9 @@ _PENALTY_RANGE = 1e4
 def predict(
     regression: Regression, alphas: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
-    task, columns, targets = regression.task, regression.columns, regression.targets
+    data, columns, targets = regression.data, regression.columns, regression.targets
     n_rows, width = columns.shape
-    weights = np.ones(n_rows) if task.weights is None else task.weights
+    weights = np.ones(n_rows) if data.weights is None else data.weights
     # The train mean moves away from the row that is left out, by this factor.
     stretch = (
         weights.sum() / (weights.sum() - weights)
@@ -42,9 +42,9 @@ def predict(
     gram, products = regression.gram(), (targets.T * weights) @ columns
     scales: FloatArray = np.ones(width)
     unweighted_mean: FloatArray = np.zeros(width)
-    if task.scaler.with_std:
+    if data.scaler.with_std:
         variance = gram.diagonal() / n_rows
-        if task.weights is not None or not regression.has_intercept:
+        if data.weights is not None or not regression.has_intercept:
             centred, unweighted_mean = centre(columns)
             variance = np.einsum("ij,ij->j", centred, centred) / n_rows
         scales = scaler_scales(
@@ -63,7 +63,7 @@ def predict(
                 weights[block] * stretch[block],
             )
             residuals, slack = path.leave_out(rows)
-            if task.scaler.with_std:
+            if data.scaler.with_std:
                 lost = variance_lost(
                     (columns[block] - unweighted_mean) / scales, n_rows
                 )

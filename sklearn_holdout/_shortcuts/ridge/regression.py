@@ -13,14 +13,14 @@ from scipy import linalg
 
 from ..._data import FloatArray, IntArray
 from .._moments import EPSILON, centre
-from ..family import NotCovered, Task
+from ..base import NotCovered, SplitData
 
 
 @dataclass(frozen=True)
 class Regression:
     """Columns and targets, centred on all rows if there is an intercept."""
 
-    task: Task
+    data: SplitData
     has_intercept: bool
     columns: FloatArray
     column_mean: FloatArray
@@ -30,27 +30,27 @@ class Regression:
     cutoff: float
 
     @classmethod
-    def of(cls, model: Any, task: Task) -> "Regression":
-        targets = task.y[:, None]
-        if task.n_classes:
-            first = 1 if task.n_classes == 2 else 0
-            targets = np.where(targets == np.arange(first, task.n_classes), 1.0, -1.0)
+    def of(cls, model: Any, data: SplitData) -> "Regression":
+        targets = data.y[:, None]
+        if data.n_classes:
+            first = 1 if data.n_classes == 2 else 0
+            targets = np.where(targets == np.arange(first, data.n_classes), 1.0, -1.0)
         sides = [
-            centre(side, task.weights) if model.fit_intercept else (side, 0 * side[0])
-            for side in (task.X, targets)
+            centre(side, data.weights) if model.fit_intercept else (side, 0 * side[0])
+            for side in (data.X, targets)
         ]
         cutoff = 0.0
         if not hasattr(model, "alpha"):
-            cutoff = max(model.tol, len(task.X) * task.epsilon)
+            cutoff = max(model.tol, len(data.X) * data.epsilon)
         (X, X_mean), (Y, Y_mean) = sides
-        return cls(task, model.fit_intercept, X, X_mean, Y, Y_mean, cutoff)
+        return cls(data, model.fit_intercept, X, X_mean, Y, Y_mean, cutoff)
 
     @cached_property
     def target_scale(self) -> float:
         return float(np.abs(self.targets).mean())
 
     def gram(self) -> FloatArray:
-        weights = self.task.weights
+        weights = self.data.weights
         rows = (
             self.columns if weights is None else self.columns * weights[:, None] ** 0.5
         )
@@ -61,7 +61,7 @@ class Regression:
 
         ``coefficients`` has shape (penalties, targets, columns).
         """
-        if self.task.scaler.with_mean:
+        if self.data.scaler.with_mean:
             return np.zeros(len(coefficients))
         sizes = np.abs(coefficients) @ np.abs(self.column_mean)
         return 4 * sizes.max(axis=1) / (self.target_scale or 1.0)
@@ -87,7 +87,7 @@ class Regression:
         # What rounding leaves of a dropped column must fall below the fit's cutoff.
         noise = (
             np.abs(self.column_mean).max()
-            * self.task.epsilon
+            * self.data.epsilon
             * len(self.columns) ** 0.5
         )
         if rank < len(gram) and (

@@ -5,34 +5,34 @@ from scipy.linalg import lapack
 
 from ..._data import FloatArray, IntArray
 from .._moments import centre, cholesky, scaler_scales
-from ..family import NotCovered
+from ..base import NotCovered
 from .regression import Regression, mean_squares, narrowness
 
 
 def predict(
     regression: Regression, alphas: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
-    task, columns = regression.task, regression.columns
-    folds = task.folds
+    data, columns = regression.data, regression.columns
+    splits = data.splits
     if regression.cutoff:
         raise NotCovered("no shortcut for an unpenalised fit of more columns than rows")
-    if folds.n_rows > 2 * columns.shape[1]:
+    if splits.n_rows > 2 * columns.shape[1]:
         raise NotCovered("the train sets are too small to share any work")
-    values = np.empty((len(alphas), regression.targets.shape[1], len(folds.test_rows)))
-    rounding = np.empty((len(alphas), len(folds.test_rows)))
-    kernel = None if task.scaler.with_std else _kernel(regression, columns)
-    if kernel is not None and folds.is_leave_one_out:
+    values = np.empty((len(alphas), regression.targets.shape[1], len(splits.test_rows)))
+    rounding = np.empty((len(alphas), len(splits.test_rows)))
+    kernel = None if data.scaler.with_std else _kernel(regression, columns)
+    if kernel is not None and splits.is_leave_one_out:
         for k, alpha in enumerate(alphas):
-            fit = _Fit(regression, kernel, np.arange(folds.n_rows), alpha)
+            fit = _Fit(regression, kernel, np.arange(splits.n_rows), alpha)
             values[k] = regression.targets.T - fit.duals / fit.inverse_diagonal()
             rounding[k] = fit.condition + _offset_rounding(regression, fit, columns)
         return values, rounding
-    whole = mean_squares(regression.targets, task.weights)
-    for split in range(folds.n_splits):
-        train, test, span = folds.train(split), folds.test(split), folds.span(split)
+    whole = mean_squares(regression.targets, data.weights)
+    for split in range(splits.n_splits):
+        train, test, span = splits.train(split), splits.test(split), splits.span(split)
         scales: FloatArray | float = 1.0
-        if task.scaler.with_std:
-            centred, mean = centre(task.X[train])
+        if data.scaler.with_std:
+            centred, mean = centre(data.X[train])
             variance = np.einsum("ij,ij->j", centred, centred) / len(train)
             scales = scaler_scales(variance, mean, len(train))
             kernel = _kernel(regression, columns / scales)
@@ -62,7 +62,7 @@ class _Fit:
     def __init__(
         self, regression: Regression, kernel: FloatArray, rows: IntArray, alpha: float
     ) -> None:
-        weights = regression.task.weights
+        weights = regression.data.weights
         ridge = np.full(len(rows), alpha) if weights is None else alpha / weights[rows]
         self.rows = rows
         self._factor, self.condition = cholesky(kernel + np.diag(ridge))
@@ -84,7 +84,7 @@ def _offset_rounding(
     columns: FloatArray,
     scales: FloatArray | float = 1.0,
 ) -> float:
-    if regression.task.scaler.with_mean:
+    if regression.data.scaler.with_mean:
         return 0.0
     duals = np.array([np.bincount(fit.rows, row, len(columns)) for row in fit.duals])
     return float(regression.offset_rounding((duals @ columns / scales**2)[None])[0])

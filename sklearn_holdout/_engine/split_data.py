@@ -1,0 +1,142 @@
+"""Users' data become a shortcut's arrays, or the reason why they cannot."""
+
+from typing import Any, NamedTuple
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from scipy import sparse
+from sklearn import get_config
+from sklearn.base import is_classifier
+
+from .._data import FloatArray, IntArray, check_weights
+from .._shortcuts.base import NotCovered, Scaler, SplitData, is_exactly, is_flag
+from .._splitters.splits import Splits
+from .cross_validation import CrossValidation
+from .plan import Chain
+from .responses import all_methods, choose_methods
+from .steps import Step, has_callbacks
+
+
+class Features(NamedTuple):
+    """Finite float64 columns, a refit's rounding error on them, and their scaler."""
+
+    X: Any
+    epsilon: float
+    scaler: Scaler = Scaler()
+
+
+def as_scaler(steps: list[Step]) -> Scaler:
+    if not steps:
+        return Scaler()
+    scaler = steps[0].estimator
+    if (
+        len(steps) == 1
+        and is_exactly(scaler, "sklearn.preprocessing", "StandardScaler")
+        and not (steps[0].fit_params or has_callbacks(scaler))
+    ):
+        settings = scaler.get_params(deep=False)
+        if settings.keys() == {"copy", *Scaler._fields} and all(
+            map(is_flag, settings.values())
+        ):
+            return Scaler(bool(scaler.with_mean), bool(scaler.with_std))
+    raise NotCovered("too few candidates share the rows that these steps transform")
+
+
+def as_features(X: Any) -> Features:
+    """Convert what scikit-learn would take as a table of finite numbers."""
+    if get_config()["array_api_dispatch"]:
+        raise NotCovered("no shortcut under array API dispatch")
+    if sparse.issparse(X):
+        X = sparse.csr_array(X)
+    elif (frame := nw.from_native(X, pass_through=True)) is not X:
+        X = _frame_to_array(frame)
+    elif isinstance(X, list | tuple) or type(X) in (np.ndarray, np.memmap):
+        try:
+            X = np.asarray(X)
+        except ValueError as error:
+            raise NotCovered("the rows differ in length") from error
+    else:
+        raise NotCovered(f"no shortcut for X of type {type(X).__name__}")
+    if X.ndim != 2 or 0 in X.shape or X.dtype.char not in "?bBhHiIlLqQfd":
+        raise NotCovered("X is not a table of numbers")
+    epsilon = float(np.finfo(np.float32 if X.dtype.char == "f" else float).eps)
+    X = X.astype(np.float64, copy=False)
+    # A sparse sum would sort the caller's entries in place.
+    if not np.isfinite((X.data if sparse.issparse(X) else X).sum()):
+        raise NotCovered("X has missing or infinite values")
+    return Features(X, epsilon)
+
+
+def make_split_data(
+    cv: CrossValidation,
+    chain: Chain,
+    features: Features,
+    splits: Splits,
+    rows: IntArray | slice,
+) -> SplitData:
+    """Gather the input of a chain's shortcut. ``features`` stand for these ``rows``."""
+    X, epsilon, scaler = features
+    last = chain.steps[-1]
+    classifier = is_classifier(last.estimator)
+    methods = frozenset(choose_methods(chain.candidate, last.estimator))
+    if sparse.issparse(X) and (not chain.shortcut().accepts_sparse or scaler.with_mean):
+        raise NotCovered("no shortcut for sparse X")
+    if epsilon > np.finfo(float).eps and not (classifier and methods == {"predict"}):
+        raise NotCovered("float32 X makes a refit's real values inexact")
+    if min(splits.test_sizes.min(), splits.train_sizes.min()) == 0:
+        raise NotCovered("a split has an empty side")
+    y, n_classes = _labels(cv) if classifier else (_target(cv), 0)
+    weights = _weights(last.fit_params.get("sample_weight"), len(y))
+    return SplitData(
+        X,
+        y[rows],
+        n_classes,
+        None if weights is None else weights[rows],
+        scaler,
+        splits,
+        methods,
+        frozenset(all_methods(chain.candidate, last.estimator)) - methods,
+        epsilon,
+        cv.allow_near_optimum,
+    )
+
+
+def _labels(cv: CrossValidation) -> tuple[np.ndarray, int]:
+    if not cv.has_labels or len(cv.labels.values) < 2:
+        raise NotCovered("y is not one column of two or more classes")
+    codes, classes = cv.labels
+    return codes.astype(np.intp, copy=False), len(classes)
+
+
+def _target(cv: CrossValidation) -> FloatArray:
+    if cv.target is None:
+        raise NotCovered("y is not one column of finite numbers")
+    if np.asarray(cv.y).dtype.char in "ef":
+        raise NotCovered("float32 y makes a refit's real values inexact")
+    return cv.target
+
+
+def _weights(sample_weight: Any, n_rows: int) -> FloatArray | None:
+    try:
+        weights = check_weights(sample_weight, n_rows)
+    except (TypeError, ValueError) as error:
+        raise NotCovered("sample_weight is not a weight for each row") from error
+    if weights is not None and not weights.all():
+        raise NotCovered("no shortcut for weights of zero")
+    return weights
+
+
+def _frame_to_array(frame: Any) -> np.ndarray:
+    # Sparse columns, whose type is unknown here, send a model to another solver.
+    if not isinstance(frame, nw.DataFrame) or not all(
+        dtype.is_numeric() or dtype == nw.Boolean for dtype in frame.schema.values()
+    ):
+        raise NotCovered("X is not a table of dense numbers")
+    X = frame.to_numpy()
+    # Booleans beside numbers, and nullable columns, come out as objects.
+    if X.dtype == object and all(
+        dtype in (nw.Boolean, nw.Float64) or dtype.is_integer()
+        for dtype in frame.schema.values()
+    ):
+        return frame.select(nw.all().cast(nw.Float64)).to_numpy()
+    return X

@@ -1,0 +1,214 @@
+"""The kinds of shortcut: what each is given, and what it must give back."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._data import BoolArray, FloatArray, brief
+from .._splitters.splits import Splits
+
+# Tells whether a shortcut handles a parameter's value.
+Check: TypeAlias = Callable[[Any], bool]
+
+# Real values must agree with refitting to this share of their scale.
+TOLERANCE = 1e-8
+
+
+class NotCovered(Exception):
+    """A shortcut does not apply here. The message says why; the model is refitted."""
+
+
+class Scaler(NamedTuple):
+    """The settings of a ``StandardScaler`` that is fitted, unweighted, on each fold."""
+
+    with_mean: bool = False
+    with_std: bool = False
+
+
+@dataclass(frozen=True)
+class SplitData:
+    """Checked arrays and their splits. Never write to them: they may be the caller's.
+
+    Behind steps that are really fitted, ``X`` holds one fold's transformed train and
+    test rows, and ``splits`` has that one split.
+
+    Attributes
+    ----------
+    X : ndarray or CSR array of shape (n_rows, n_columns)
+        Finite float64. It is sparse only for a shortcut that accepts that.
+    y : ndarray of shape (n_rows,)
+        Positions in the sorted classes, or finite float64 if ``n_classes`` is 0.
+    weights : ndarray of shape (n_rows,) or None
+        Positive weights for the last step, if the shortcut accepts them.
+    scaler : Scaler
+        What each split does to the columns before the model sees them.
+    splits : Splits
+        Test rows may be train rows too, and may be tested several times.
+    methods : frozenset of str
+        Which of "predict", "predict_proba" and "decision_function" must be a refit's.
+    optional_methods : frozenset of str
+        At most "predict_proba", which is given if it can be. Ties and rounding in it
+        never leave a split undecided.
+    epsilon : float
+        The rounding error of a refit. If it is float32's, only labels must be given.
+    allow_near_optimum : bool
+        Whether a solver's optimum may stand in for the point where it would stop.
+    """
+
+    X: Any
+    y: np.ndarray
+    n_classes: int
+    weights: FloatArray | None
+    scaler: Scaler
+    splits: Splits
+    methods: frozenset[str]
+    optional_methods: frozenset[str]
+    epsilon: float
+    allow_near_optimum: bool
+
+    @property
+    def all_methods(self) -> frozenset[str]:
+        return self.methods | self.optional_methods
+
+
+@dataclass(frozen=True)
+class ShortcutResult:
+    """One model's responses on every split.
+
+    Attributes
+    ----------
+    responses : dict of ndarray of shape (n_predictions,) or (n_predictions, n_classes)
+        By method, in the order of ``splits.test_rows``. Labels are positions in the
+        classes.
+    undecided : ndarray of shape (n_splits,)
+        The splits to refit, whose responses may be anything. The engine adds those
+        that train without a class or have a response that is not finite.
+    tolerance : float
+        Above ``TOLERANCE`` only if a near optimum is allowed.
+    """
+
+    responses: dict[str, np.ndarray]
+    undecided: BoolArray
+    tolerance: float = TOLERANCE
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    """What a shortcut covers.
+
+    Attributes
+    ----------
+    name : str
+        What ``engine`` says after "shortcut: ".
+    parameters : mapping
+        For the name of each class, a check for every parameter that is understood.
+    varying : tuple of str
+        The parameters in which estimators that share their work may differ.
+    """
+
+    name: str
+    parameters: Mapping[str, Mapping[str, Check]]
+    _: KW_ONLY
+    varying: tuple[str, ...] = ()
+
+    def check(self, estimator: Any) -> None:
+        """Raise ``NotCovered`` for an unknown, invalid or unhandled setting."""
+        checks = self.parameters[type(estimator).__name__]
+        for name, value in estimator.get_params(deep=False).items():
+            if name not in checks or not checks[name](value):
+                raise NotCovered(f"no shortcut for {name}={brief(value)}")
+
+
+@dataclass(frozen=True)
+class Shortcut(_Declaration):
+    """Last steps whose responses follow from less work than a fit each.
+
+    ``solve`` gets unfitted models of one class, and gives a result for each or raises
+    ``NotCovered``. It works on all splits at once where it can, and otherwise on one
+    fold at a time, in that fold's worker. With ``by_fold`` it only does the latter, so
+    it gets exactly the numbers that a real fit would, and no scaler.
+    """
+
+    solve: Callable[[Sequence[Any], SplitData], Sequence[ShortcutResult]]
+    accepts_sparse: bool = False
+    accepts_weights: bool = False
+    by_fold: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Nested(_Declaration):
+    """Estimators whose size is the one parameter of ``varying`` that they have.
+
+    With ``draws_seed``, ``random_state=None`` means NumPy's global generator, so a seed
+    is drawn from it for the largest fit and its check to share.
+    """
+
+    draws_seed: bool = False
+
+    def size(self, estimator: Any) -> Any:
+        return next(
+            getattr(estimator, n) for n in self.varying if hasattr(estimator, n)
+        )
+
+
+@dataclass(frozen=True)
+class NestedModels(_Nested):
+    """Last steps whose smaller sizes can be read off the largest.
+
+    ``read(fitted, method, X, sizes)`` yields the response at each of the distinct,
+    ascending sizes. If it raises, each size is fitted.
+    """
+
+    read: Callable[[Any, str, Any, Sequence[int]], Iterator[np.ndarray]]
+
+
+@dataclass(frozen=True)
+class NestedSteps(_Nested):
+    """Transformers whose smaller sizes give a part of the largest's output.
+
+    ``cut(fitted, output, size)`` returns what that size would have given for the same
+    rows, and may be a view. If it raises ``NotCovered``, each size is fitted.
+    """
+
+    cut: Callable[[Any, Any, int], Any]
+
+
+def is_exactly(estimator: Any, package: str, name: str) -> bool:
+    """Tell whether this is a package's own class, without importing the package."""
+    kind = type(estimator)
+    return (
+        kind.__name__ == name
+        and kind.__module__.startswith(package)
+        and getattr(sys.modules.get(package), name, None) is kind
+    )
+
+
+def anything(value: Any) -> bool:
+    """For a parameter that all models of a call share and that a real fit checks."""
+    return True
+
+
+def is_flag(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
+
+
+def one_of(*choices: str | bool | None) -> Check:
+    return lambda value: any(
+        type(value) is type(choice) and value == choice for choice in choices
+    )
+
+
+def is_count(value: Any) -> bool:
+    return isinstance(value, Integral) and not is_flag(value) and int(value) >= 1
+
+
+def is_non_negative(value: Any) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) < np.inf
+
+
+def is_positive(value: Any) -> bool:
+    return is_non_negative(value) and value > 0
