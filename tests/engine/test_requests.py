@@ -106,7 +106,9 @@ class NoProbabilities(GaussianNB):
 @pytest.mark.parametrize("model", [SVC(), NoProbabilities(), LogisticRegression()])
 def test_probabilities_that_cannot_be_had_fail_nothing(model):
     cv = cross_validation(*make_data(), "leave-one-out", raise_errors=True)
-    (result,) = predict_held_out(cv, [Candidate(model, LABELS, wants_probabilities=True)])
+    (result,) = predict_held_out(
+        cv, [Candidate(model, LABELS, wants_probabilities=True)]
+    )
     assert result.failure is None
     assert result.stack(("predict",), np.arange(2)) is not None
     assert result.stack(("predict_proba",), np.arange(2)) is None
