@@ -15,7 +15,6 @@ from .held_out import Failure, SplitResult
 from .inputs import take_inputs, take_params
 from .plan import Chain
 from .responses import ask, attempt, record_inspection
-from .responses import choose_methods as choose_methods
 from .steps import Step, join_steps
 
 

@@ -15,6 +15,7 @@ from .._engine import (
     CrossValidation,
     HeldOutPredictions,
     SplitResult,
+    pad_classes,
     predict_held_out,
 )
 from .._splitters.splits import Splits
@@ -142,7 +143,7 @@ def _join(held_out: HeldOutPredictions, method: str, n_classes: int) -> Any:
     if method == "predict" and held_out.classes is not None:
         joined = held_out.classes[joined]
     for split, part in parts.items():
-        joined[held_out.folds.span(split)] = part
+        joined[held_out.splits.span(split)] = part
     return joined
 
 
@@ -161,7 +162,4 @@ def _with_every_class(outcome: SplitResult, method: str, n_classes: int) -> Any:
         n_seen <= 2 or response.shape[1:] != (n_seen,)
     ):
         raise ValueError(f"The folds' decision values cannot be aligned. {problem}")
-    lowest = 0 if method == "predict_proba" else np.finfo(response.dtype).min
-    complete = np.full((len(response), n_classes), lowest, dtype=response.dtype)
-    complete[:, outcome.classes] = response
-    return complete
+    return pad_classes(response, method, outcome.classes, n_classes)

@@ -1,6 +1,6 @@
 """A report's estimators become candidates for the engine, or are asked as they are."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
@@ -10,8 +10,7 @@ import numpy as np
 
 from .._data import FloatArray, IntArray, brief, brief_list, take_rows
 from .._data.target import Target
-from .._engine import Candidate, Failure, HeldOutPredictions, SplitResult, take_inputs
-from .._engine.refit import choose_methods
+from .._engine import Candidate, take_inputs
 from .._meta_estimators import (
     RowMetadata,
     bind_metadata,
@@ -136,34 +135,6 @@ def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
     trains = (target.truth[folds.train(split)] for split in range(folds.n_splits))
     is_whole = all(np.bincount(y, minlength=len(counts)).all() for y in trains)
     return methods if is_whole else methods[::-1]
-
-
-def ask_fitted(
-    model: Candidate, setting: Setting, *, raise_errors: bool
-) -> HeldOutPredictions:
-    """Return a fitted model's responses on all rows."""
-    estimator, folds = model.estimator, setting.resampling.folds
-    outcome = SplitResult(classes=getattr(estimator, "classes_", None))
-
-    def attempt(name: str, call: Callable[..., Any], *arguments: Any) -> Any:
-        try:
-            return call(*arguments)
-        except Exception as error:
-            if raise_errors:
-                raise
-            outcome.response_failures[name] = Failure.of(error)
-            return None
-
-    def respond(method: str) -> None:
-        rows = take_rows(select_fitted_columns(estimator, setting.X), folds.test_rows)
-        outcome.responses[method] = getattr(estimator, method)(rows)
-
-    for method in choose_methods(model, estimator):
-        attempt(method, respond, method)
-    if model.inspect:
-        sides = folds.train(0), folds.test_rows
-        outcome.inspected = attempt("inspect", model.inspect, estimator, *sides)
-    return HeldOutPredictions(folds, "prefit: scored as it is", {0: outcome})
 
 
 class Inspection(NamedTuple):

@@ -7,15 +7,21 @@ from typing import Any
 
 from .._data import IntArray, Seed, as_random_state
 from .._data.limits import are_too_many, check_splits
-from .._engine import Candidate, CrossValidation, HeldOutPredictions, predict_held_out
-from .._meta_estimators import last_step
+from .._engine import (
+    Candidate,
+    CrossValidation,
+    HeldOutPredictions,
+    predict_held_out,
+    predict_prefit,
+)
+from .._meta_estimators import last_step, select_fitted_columns
 from .._metrics import LABELS
 from .._render import progress_bar
 from .._splitters.splits import Splits
 from .arguments import Options
 from .design import ClassShift
 from .estimators import claim_for
-from .fitting import Setting, ask_fitted, make_model
+from .fitting import Setting, make_model
 from .measuring import measure_model
 from .resampling import Resampling
 from .results.evaluation import Evaluation
@@ -91,12 +97,6 @@ def _predict(
     splits, results = setting.resampling.folds, {}
     show = None if options.progress == "auto" else bool(options.progress)
     with progress_bar(len(models) * splits.n_splits, show) as advance:
-        if setting.prefit:
-            for name, model in models.items():
-                results[name] = ask_fitted(model, setting, raise_errors=raise_errors)
-                if advance:
-                    advance(1)
-            return results, []
         run = CrossValidation(
             setting.X,
             setting.target.y,
@@ -106,10 +106,17 @@ def _predict(
             raise_errors=raise_errors,
             n_jobs=options.n_jobs,
         )
+        if setting.prefit:
+            for name, model in models.items():
+                X = select_fitted_columns(model.estimator, setting.X)
+                results[name] = predict_prefit(replace(run, X=X), model)
+                if advance:
+                    advance(1)
+            return results, []
 
         def predict(names: list[Any], splits: Splits) -> None:
             found = predict_held_out(
-                replace(run, folds=splits),
+                replace(run, splits=splits),
                 [models[name] for name in names],
                 advance,
                 partial(_check_refits, splits),
@@ -133,7 +140,7 @@ def _find_shifted(
     asked = [replace(models[name], methods=(LABELS,), inspect=None) for name in names]
 
     def predict(splits: Splits, positions: Sequence[int]) -> list[IntArray | None]:
-        probe = replace(run, folds=splits, raise_errors=False)
+        probe = replace(run, splits=splits, raise_errors=False)
         found = predict_held_out(probe, [asked[position] for position in positions])
         return [each.stack(LABELS, shift.classes.values) for each in found]
 
