@@ -9,6 +9,7 @@ import numpy as np
 from .._data import FloatArray, Labels, Seed
 from .._data.target import Target
 from .._inference import Design
+from .._metrics import naive_forecasts
 from .._splitters.splits import Splits
 from .._splitters.traits import traits_of
 from .claim import Claim
@@ -100,6 +101,9 @@ def resample(
         times=None if times is None else times.codes,
         is_rebalanced=traits_of(cv).is_rebalanced,
     )
+    if times is not None:
+        forecasts = naive_forecasts(target, splits, times.codes, weights)
+        design = replace(design, forecasts=forecasts)
     notes = [each.message for each in drawn.findings if each.effect == "note"]
     class_shift = untrained = None
     if classes is not None and not is_prefit(cv):
