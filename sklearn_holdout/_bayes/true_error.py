@@ -7,11 +7,10 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import get_tags
 
 from .._data import FloatArray, Seed, as_random_state, check_count
 from .._inference import Estimate
+from .._meta_estimators import learns_nothing
 from .asymptotic import SampledRules, find_limit
 from .bayes_error import DEFAULT_TOL, NORMAL, SUMMED, find_bayes_error
 from .decision_rule import DecisionRule
@@ -46,13 +45,6 @@ class _Predictor(NamedTuple):
     # Returns class codes, (n_points,), or their probabilities, (n_classes, n_points).
     predict: Callable[[WeightedPoints], np.ndarray]
     is_random: bool = False
-
-
-def goes_with_either(model: Any) -> bool:
-    """Tell whether a model has nothing to learn, so is neither fitted nor unfitted."""
-    if isinstance(model, BaseEstimator) and not get_tags(model).requires_fit:
-        return True
-    return (callable(model) or hasattr(model, "predict")) and not hasattr(model, "fit")
 
 
 def check_n_samples(n_samples: Any) -> int:
@@ -162,7 +154,7 @@ class TrueErrors:
         summed, sampled = {}, {}
         for index, model in enumerate(models):
             try:
-                is_limit = asymptotic and not goes_with_either(model)
+                is_limit = asymptotic and not learns_nothing(model)
                 route = (
                     self._in_the_limit(model) if is_limit else self._as_fitted(model)
                 )

@@ -10,7 +10,6 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
 
-from .._bayes.true_error import goes_with_either
 from .._data import (
     Labels,
     as_column,
@@ -87,7 +86,7 @@ def default_name(estimator: Any) -> str:
 
 def check_predictor(estimator: Any, argument: str) -> None:
     """Raise unless this is an estimator or a function."""
-    is_usable = hasattr(estimator, "fit") or goes_with_either(estimator)
+    is_usable = any(hasattr(estimator, name) for name in ("fit", "predict", "__call__"))
     if isinstance(estimator, type) or not is_usable:
         raise TypeError(
             f"{argument} must be a classifier, a regressor or a function from rows to "

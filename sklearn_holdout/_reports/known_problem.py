@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._bayes import BayesProblem
-from .._bayes.true_error import TrueErrors, goes_with_either
+from .._bayes.true_error import TrueErrors
 from .._data import brief, brief_list
 from .._engine import Failure
 from .._inference import Estimate
-from .._meta_estimators import is_fitted
+from .._meta_estimators import is_fitted, learns_nothing
 from .arguments import Options
 from .claim import Claim
 from .results.comparison import Comparison, complement
@@ -91,7 +91,7 @@ def compare_on_problem(
 
 
 def _are_unfitted(estimators: Mapping[Any, Any]) -> bool:
-    learners = {name: e for name, e in estimators.items() if not goes_with_either(e)}
+    learners = {name: e for name, e in estimators.items() if not learns_nothing(e)}
     fitted = [name for name, estimator in learners.items() if is_fitted(estimator)]
     unfitted = [name for name in learners if name not in fitted]
     if fitted and unfitted:

@@ -139,8 +139,8 @@ def search_quantiles(density: Density, tails: FloatArray) -> FloatArray:
     # A distribution function says little of the far tails: it rounds to 0 and 1.
     least = max(tails.min(), NEGLIGIBLE)
     ends = []
-    for outwards, mass in ((x[0] - steps, density.cdf), (x[-1] + steps, density.sf)):
-        empty = (i for i in range(len(steps)) if not mass(outwards[[i]])[0] > least)
+    for outwards, tail in ((x[0] - steps, density.cdf), (x[-1] + steps, density.sf)):
+        empty = (i for i in range(len(steps)) if not tail(outwards[[i]])[0] > least)
         ends.append(outwards[: next(empty, len(steps)) + 1])
     x = np.concatenate([ends[0][::-1], x, ends[1]])
     levels = np.unique(np.append(tails, 1 - tails).clip(least, 1 - least))

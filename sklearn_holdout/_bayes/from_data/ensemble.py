@@ -23,7 +23,7 @@ from .screening import find_relevant, shortlist
 
 N_MODELS = 17
 # No model may rule a class out: the least log-probability that one can give.
-_FLOOR = -12.0
+_LEAST_LOG = -12.0
 # For the models that gain least from more rows, or pay most for them.
 _MOST_ROWS = 20_000
 # Rows times classes, for the models whose time or memory grows with both.
@@ -46,7 +46,9 @@ def fit_ensemble(
     """Train on the first ``len(y)`` rows, which are shuffled, and predict the rest."""
     classes, y = np.unique(y, return_inverse=True)
     n_queries = len(features.numbers) - len(y)
-    predictions = np.full((N_MODELS, n_classes, n_queries), _FLOOR, dtype=np.float32)
+    predictions = np.full(
+        (N_MODELS, n_classes, n_queries), _LEAST_LOG, dtype=np.float32
+    )
     # Sums depend on the number of threads, and the result must not.
     with threadpool_limits(1):
         X = scale_features(features, y) if len(classes) > 1 else np.empty((0, 0))
@@ -57,7 +59,7 @@ def fit_ensemble(
         near = find_neighbours(views.stretched, y, np.random.RandomState(seed))
         scores = _score(views, y, near, seed)
         for prediction, score in zip(predictions, scores, strict=True):
-            prediction[classes] = log_softmax(score.T, axis=0).clip(_FLOOR)
+            prediction[classes] = log_softmax(score.T, axis=0).clip(_LEAST_LOG)
     return EnsemblePredictions(
         predictions, Neighbours(near.distances, classes[near.labels])
     )

@@ -59,7 +59,7 @@ def _upper_limit(mean: float, ratio: float, size: float, quantile: float) -> flo
     """Return Wilson's upper limit for losses with ``ratio`` times a coin's variance.
 
     A coin with faces ``a`` and ``1 - a`` has that mean and variance. Its limit allows
-    for dear mistakes that are too rare to have been seen.
+    for costly mistakes that are too rare to have been seen.
     """
     a = (1 - np.sqrt(1 - 4 * (1 - ratio) * mean * (1 - mean))) / 2
     share = np.clip((mean - a) / (1 - 2 * a), 0, 1)
