@@ -214,6 +214,21 @@ def case(name, n_rows, target, remark="", **options):
     return Case(f"{name}: {SIZE_NAMES[n_rows]} rows{remark}", target, build)
 
 
+def stable_split(X, y, groups):
+    yield ours.train_test_split(X, groups=groups, stable=True, **QUARTER)
+
+
+def identified(n_rows):
+    """Give each row an identifier of its own, as text."""
+    return labels(n_rows)[0], np.array([f"user {row}" for row in range(n_rows)], object)
+
+
+def about_a_quarter(our_splits, their_splits, y, groups):
+    for train, test in (*our_splits, *their_splits):
+        assert len(train) + len(test) == len(y)
+        assert abs(len(test) / len(y) - QUARTER["test_size"]) < 0.01
+
+
 def cases():
     yield case("KFold, seeded", MILLION, 2)
     for name in ("StratifiedKFold", "StratifiedKFold, seeded", "StratifiedHoldout"):
@@ -226,5 +241,13 @@ def cases():
     for name, holdout in (("StratifiedKFold", False), ("StratifiedHoldout", True)):
         build = partial(multilabel_race, holdout)
         yield Case(f"{name}: 100,000 rows, multilabel", 5, build)
+    contest = *alike("LeaveOneGroupOut"), same_rows, partial(grouped, MILLION)
+    yield Case(
+        "LeaveOneGroupOut, first 100: 1M rows", NEVER_SLOWER, partial(race, *contest)
+    )
+    peer = theirs.GroupShuffleSplit(1, **QUARTER).split
+    data = partial(identified, MILLION)
+    build = partial(race, stable_split, peer, about_a_quarter, data)
+    yield Case("train_test_split, stable: 1M identifiers", NEVER_SLOWER, build)
     for n_rows in (100, 10 * MILLION):
         yield from (case(name, n_rows, NEVER_SLOWER) for name in CONTESTS)

@@ -136,15 +136,18 @@ class TimeSeriesSplit(BaseCrossValidator):
         train, test : ndarray of int
             Positions of rows.
         """
+        is_bare = groups is None and times is None and label_end is None
+        if is_bare and not hasattr(X, "iloc") and (splits := self._even_splits(X, y)):
+            return iter(splits)
         timeline = self._timeline(X, y, groups, times, label_end)
         windows = self._windows(timeline)
-        splits = (
+        drawn = (
             (timeline.rows(*train, known_at=test[0]), timeline.rows(*test))
             for train, test in windows
         )
         if not self.new_groups:
-            return splits
-        return keep_groups_apart(splits, len(windows), read_groups(self, X, y, groups))
+            return drawn
+        return keep_groups_apart(drawn, len(windows), read_groups(self, X, y, groups))
 
     def get_n_splits(
         self,
@@ -165,6 +168,21 @@ class TimeSeriesSplit(BaseCrossValidator):
             )
         X = times if X is None and y is None else X
         return len(self._windows(self._timeline(X, y, groups, times, label_end)))
+
+    def _even_splits(self, X: Any, y: Any) -> list[Split]:
+        """List the splits of rows in order, if no option but ``n_splits`` is set.
+
+        A timeline gives the same ones, but on small data it takes twice as long.
+        """
+        options = self.max_train_size, self.test_size, self.start, self.step
+        is_default = all(option is None for option in options)
+        if not (is_default and self.n_splits) or self.gap or self.new_groups:
+            return []
+        rows = np.arange(count_matching_rows(X, y))
+        if not (size := len(rows) // (self.n_splits + 1)):
+            return []
+        starts = range(len(rows) - self.n_splits * size, len(rows), size)
+        return [(rows[:start], rows[start : start + size]) for start in starts]
 
     def _spans(self) -> tuple[Span | None, Span | None, Span | None, Span]:
         train, test, step = self.max_train_size, self.test_size, self.step

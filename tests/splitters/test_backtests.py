@@ -8,6 +8,8 @@ import pytest
 
 from sklearn_holdout import TimeSeriesSplit
 
+from .helpers import listed
+
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 DAYS = pd.date_range("2023-10-05", "2024-04-10")
 
@@ -134,6 +136,12 @@ def test_months_follow_local_clocks_that_repeat_an_hour(start):
 def test_impossible_backtests_say_what_would_work(options, message):
     with pytest.raises(ValueError, match=message):
         TimeSeriesSplit(**options).split(DAYS, times=DAYS)
+
+
+@pytest.mark.parametrize("n_rows", [4, 7, 8, 23])
+def test_rows_in_order_split_as_if_their_numbers_were_times(n_rows):
+    cv, rows = TimeSeriesSplit(3), np.arange(n_rows)
+    assert listed(cv.split(rows)) == listed(cv.split(rows, times=rows))
 
 
 def test_counting_as_many_as_fit_needs_the_data():

@@ -60,7 +60,7 @@ def usable(kind, routed):
 def test_grid_search(kind, routed):
     cv = make(kind)
     search = GridSearchCV(GaussianNB(), GRID, cv=cv).fit(X, y, **metadata(kind))
-    assert (search.best_score_, search.n_splits_) == (1, cv.get_n_splits(X))
+    assert (search.best_score_, search.n_splits_) == (1, cv.get_n_splits(X, y, GROUPS))
 
 
 @pytest.mark.parametrize("kind", QUICK)

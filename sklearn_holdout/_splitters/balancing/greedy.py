@@ -180,18 +180,20 @@ def _fill(
 ) -> IntArray:
     """Place ``count`` equal items, by merging the levels that each part would reach."""
     first_levels = loads.dot(vector) + offset
-    takers = _lowest(first_levels / shares, count)
+    # Of many parts, only the few lowest can get an item.
+    takers = _lowest(first_levels / shares, count) if len(shares) > count else None
+    if takers is not None:
+        first_levels, shares = first_levels[takers], shares[takers]
     steps = np.arange(count) * vector.dot(vector)
-    levels = (first_levels[takers, None] + steps) / shares[takers, None]
-    parts = takers[levels.argsort(axis=None, kind="stable")[:count] // count]
-    loads[takers] += np.bincount(parts, minlength=len(shares))[takers, None] * vector
+    levels = (first_levels[:, None] + steps) / shares[:, None]
+    parts = levels.argsort(axis=None, kind="stable")[:count] // count
+    parts = parts if takers is None else takers[parts]
+    loads += np.bincount(parts, minlength=len(loads))[:, None] * vector
     return parts
 
 
 def _lowest(levels: FloatArray, count: int) -> IntArray:
     """Return the positions of the ``count`` lowest levels; of equal ones, the first."""
-    if count >= len(levels):
-        return np.arange(len(levels))
     highest = np.partition(levels, count - 1)[count - 1]
     is_chosen = levels < highest
     is_chosen[np.flatnonzero(levels == highest)[: count - is_chosen.sum()]] = True
