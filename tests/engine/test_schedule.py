@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
-from sklearn_holdout import GridSearchCV, LeaveOneOut, cross_val_score
+from sklearn_holdout import GridSearchCV, LeaveOneOut, cross_val_score, evaluate
 
 from ..shortcuts.parity import make_data, scaled
 
@@ -89,3 +89,12 @@ def test_a_lost_cluster_workers_fits_are_made_again(client, tmp_path):
         scores = cross_val_score(KillsOneWorker(), X, y, params={"fuse": fuse})
     assert not fuse.exists()
     np.testing.assert_equal(scores, cross_val_score(SVC(), X, y))
+
+
+def test_a_progress_bar_works_under_a_backend_that_cannot_stream(capsys):
+    X, y = make_data()
+    options = {"cv": 3, "scoring": "accuracy", "random_state": 0}
+    with joblib.parallel_config(backend="multiprocessing"):
+        report = evaluate(SVC(), X, y, n_jobs=2, progress=True, **options)
+    assert "fit" in capsys.readouterr().err
+    assert report.metrics == evaluate(SVC(), X, y, **options).metrics

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import clone, ensemble
+from sklearn import clone, ensemble, model_selection
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -100,3 +100,26 @@ def test_unseeded_ensembles_pass_the_check_against_a_real_fit():
     search = GridSearchCV(ensemble.ExtraTreesClassifier(), {"n_estimators": [2, 4]})
     assert "read off" in search.fit(*make_data()).engine_
     assert search.best_estimator_.random_state is None
+
+
+def as_generator(X):
+    return (row for row in X)
+
+
+def as_uncopyable(X):
+    return memoryview(np.ascontiguousarray(X))
+
+
+@pytest.mark.parametrize("wrap", [as_generator, as_uncopyable])
+@pytest.mark.parametrize("values", [[1], [0.1, 1, 10]])
+def test_a_step_may_return_what_cannot_be_copied(wrap, values):
+    unwrap = (lambda X: np.array(list(X))) if wrap is as_generator else np.asarray
+    model = make_pipeline(FunctionTransformer(wrap), FunctionTransformer(unwrap), SVC())
+    grid = {"svc__C": values, "functiontransformer-2__check_inverse": [True, False]}
+    scoring = ["accuracy", "roc_auc"]
+    ours, theirs = (
+        search(model, grid, scoring=scoring, refit=False).fit(*make_data()).cv_results_
+        for search in (GridSearchCV, model_selection.GridSearchCV)
+    )
+    for name in scoring:
+        np.testing.assert_allclose(*(r[f"mean_test_{name}"] for r in (ours, theirs)))

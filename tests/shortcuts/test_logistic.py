@@ -1,4 +1,8 @@
+import sys
 import tracemalloc
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +12,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from sklearn_holdout import GridSearchCV, cross_val_predict
+from sklearn_holdout import GridSearchCV, cross_val_predict, evaluate
 from sklearn_holdout._engine import Candidate, CrossValidation, predict_held_out
 from sklearn_holdout._splitters.splits import draw_splits
 
@@ -218,3 +222,31 @@ def test_leave_one_out_holds_no_square_of_the_rows():
     tracemalloc.stop()
     assert share_refitted(result) < 0.01
     assert peak < len(X) ** 2 / 2
+
+
+@pytest.mark.parametrize("solver", ["lbfgs", "newton-cg"])
+def test_a_fit_on_all_rows_adds_no_warning(solver):
+    X, y = make_data("unequal scales", n_rows=24)
+    with pytest.warns(ConvergenceWarning) as caught:
+        cross_val_predict(LogisticRegression(solver=solver, max_iter=1), X, y, cv=LOO)
+    assert sum(issubclass(w.category, ConvergenceWarning) for w in caught) == len(y)
+
+
+def test_threads_leave_no_warning_filter_of_ours_behind(monkeypatch):
+    """Threads restore each other's filters, so none may be set even for a while."""
+    callers, enter = [], warnings.catch_warnings.__enter__
+
+    def watched(self):
+        callers.append(sys._getframe(1).f_globals["__name__"])
+        return enter(self)
+
+    monkeypatch.setattr(warnings.catch_warnings, "__enter__", watched)
+    X, y = make_data(n_rows=40)
+    with warnings.catch_warnings(), ThreadPoolExecutor(4) as pool:
+        list(pool.map(partial(logistic_report, X, y), [None, LOO] * 2))
+        assert ConvergenceWarning not in [entry[2] for entry in warnings.filters]
+    assert not [name for name in callers if name.startswith("sklearn_holdout")]
+
+
+def logistic_report(X, y, cv):
+    assert evaluate(LogisticRegression(), X, y, cv=cv).engine.startswith("shortcut")

@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from .parity import AWKWARD, SPLITTERS, assert_parity, make_data, scaled, share_refitted
 
@@ -87,3 +90,14 @@ def test_a_trend_takes_the_shortcut():
     X[:, 0] = 2000 + np.arange(100)
     (result,) = assert_parity(Ridge(), X, y + X[:, 0], SPLITTERS["forward"])
     assert share_refitted(result) == 0
+
+
+@pytest.mark.parametrize("sparse_columns", [slice(None), slice(1)], ids=["all", "one"])
+@pytest.mark.parametrize("steps", [[], [FunctionTransformer()]], ids=["bare", "behind"])
+def test_sparse_columns_of_a_frame_are_left_to_the_sparse_solver(sparse_columns, steps):
+    X, y = make_data("unequal scales", 2, 60, 12)
+    frame = pd.DataFrame(X * (np.random.default_rng(0).random(X.shape) < 0.3))
+    kinds = dict.fromkeys(frame.columns[sparse_columns], pd.SparseDtype(float, 0))
+    models = [make_pipeline(*steps, RidgeClassifier(alpha)) for alpha in (0.01, 1)]
+    results = assert_parity(models, frame.astype(kinds), y, K_FOLD, BOTH)
+    assert [share_refitted(result) for result in results] == [1, 1]

@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ..._data import FloatArray
 from .._moments import EPSILON, choose_labels
 from ..agreement import DISAGREED
 from ..base import TOLERANCE, NotCovered, SplitData
 from .objective import Design, uses_lbfgs
-from .real_fit import fit_coefficients
+from .solver import fit_coefficients, run_lbfgs
 
 # Beyond this many rows times coefficients, the checks are a small part of a fit.
 _LARGEST_PROBLEM = 200_000
@@ -70,28 +69,12 @@ def fill_scores(
 
 def _run(model: Any, design: Design) -> FloatArray | None:
     """Return where the model's solver stops, or None if rounding has a say."""
-    penalty, total = design.penalty(model), design.weights.sum()
-    points, losses, gradients = [], [], []
-
-    def mean_loss(point: FloatArray) -> tuple[float, FloatArray]:
-        loss, gradient = design.loss_and_gradient(point.reshape(design.shape), penalty)
-        points.append(point.copy())
-        losses.append(loss / total)
-        gradients.append(gradient.ravel() / total)
-        return losses[-1], gradients[-1]
-
-    options = {
-        "ftol": 64 * EPSILON,
-        "gtol": model.tol,
-        "maxfun": _MOST_EVALUATIONS,
-        "maxiter": model.max_iter,
-        "maxls": 50,
-    }
-    start = np.zeros(design.shape).ravel()
-    result = minimize(mean_loss, start, method="L-BFGS-B", jac=True, options=options)
-    if result.success and _is_stable(
-        np.array(points), np.array(losses), np.array(gradients), model.tol
-    ):
+    path: list[tuple[FloatArray, float, FloatArray]] = []
+    result = run_lbfgs(
+        model, design, lambda *seen: path.append(seen), maxfun=_MOST_EVALUATIONS
+    )
+    points, losses, gradients = map(np.array, zip(*path, strict=True))
+    if result.success and _is_stable(points, losses, gradients, model.tol):
         return result.x.reshape(design.shape)
     return None
 
@@ -113,7 +96,7 @@ def _is_stable(
 
 def _check(model: Any, design: Design, coefficients: FloatArray) -> None:
     """Labels alone would hardly show that scikit-learn runs its solver differently."""
-    real = fit_coefficients(model, design, EPSILON)[0]
+    real = fit_coefficients(model, design)[0]
     if not np.abs(real - coefficients).max() <= TOLERANCE / 10 * np.abs(real).max():
         raise NotCovered(DISAGREED)
 

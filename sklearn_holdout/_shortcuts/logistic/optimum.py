@@ -9,7 +9,7 @@ from ..._data import FloatArray
 from .._moments import EPSILON
 from ..base import NotCovered, SplitData
 from .objective import Design, probabilities, uses_lbfgs
-from .real_fit import fit_coefficients
+from .solver import stopping_point
 
 # The optimum gives real values only if the solver stops this close to it.
 NEAR = 0.01
@@ -32,7 +32,7 @@ def find_optimum(model: Any, design: Design, data: SplitData) -> Optimum:
     """Raise ``NotCovered`` unless fits on similar rows would stop near theirs."""
     if model.tol < np.sqrt(data.epsilon) / 4:
         raise NotCovered("rounding decides whether the model's solver reaches tol")
-    stopped, n_iterations = fit_coefficients(model, design, data.epsilon)
+    stopped, n_iterations = stopping_point(model, design)
     penalty = design.penalty(model)
     # Adding the same to all classes' coefficients changes no probability.
     n_outputs = design.shape[0]
