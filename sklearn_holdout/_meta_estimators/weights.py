@@ -11,6 +11,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from .._data import brief_list
+from .._metrics import for_scikit_learn
 from .kinds import PIPELINE, SKLEARN_VERSION, is_instance, kind_of
 from .parts import Part, parts_of, walk
 
@@ -108,6 +109,7 @@ def _request_weights(scoring: Any) -> Any:
         return {name: _request_weights(each) for name, each in scoring.items()}
     if isinstance(scoring, list | tuple | set):
         return {name: _request_weights(name) for name in scoring}
+    scoring = for_scikit_learn(scoring)
     scorer = get_scorer(scoring) if isinstance(scoring, str) else deepcopy(scoring)
     if "sample_weight" in get_routing_for_object(scorer).score.requests:
         scorer.set_score_request(sample_weight=SCORE_WEIGHTS)

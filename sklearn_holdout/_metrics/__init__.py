@@ -1,5 +1,6 @@
 """Predictions become numbers: a metric's value, and what its interval needs."""
 
+from .calibration import measure_calibration as measure_calibration
 from .catalogue import natural_name as natural_name
 from .forecasts import naive_forecasts as naive_forecasts
 from .metric import LABELS as LABELS
@@ -16,3 +17,4 @@ from .scoring import asks_for_labels as asks_for_labels
 from .scoring import named_scorer as named_scorer
 from .scoring import note_lone_classes as note_lone_classes
 from .scoring import read_scoring as read_scoring
+from .sklearn_scorers import for_scikit_learn as for_scikit_learn

@@ -7,7 +7,7 @@ import numpy as np
 from .._data import FloatArray, IntArray
 from .._data.target import Target
 from .._inference import Design
-from .influence import SmoothMetric
+from .half_samples import ResampledMetric
 from .metric import LABELS, Metric
 from .outputs import Outputs
 from .row_mean import MEAN
@@ -63,7 +63,7 @@ def _for_classes(
     by_frequency = np.argsort(-shares, axis=1, kind="stable").T
     if target.costs is None:
         by_frequency = by_frequency[:_MOST_CLASSES_TRIED]
-    if not isinstance(metric, SmoothMetric):
+    if isinstance(metric, ResampledMetric):
         return list(by_frequency[:_MOST_CLASSES_RESAMPLED])
     if metric is MEAN or metric.is_of_numbers:
         return list(by_frequency)
@@ -78,6 +78,7 @@ def _value(
     """Score each label on its row of ``shares``, a weighted row for each class."""
     segments, truth = np.indices(shares.shape).reshape(2, -1)
     task = target.classes, target.positive, target.costs
-    return metric.by_segment(
-        Outputs(truth, labels[segments], segments, len(shares), shares.ravel(), *task)
+    rows = Outputs(
+        truth, labels[segments], segments, len(shares), shares.ravel(), *task
     )
+    return metric.by_segment(metric.adapt(rows))

@@ -7,7 +7,7 @@ infinitesimal jackknife (Efron and Tibshirani, 1993, chapter 21).
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Linearised(NamedTuple):
         The derivative of its repeat's value by each row's weight.
     leverage : ndarray that broadcasts to (n_predictions,)
         Each row's share of its repeat's denominator, for a unit of weight.
-    scale, is_count, may_vanish
+    scale, is_count, may_vanish, optimism
         As in ``Measurement``.
     """
 
@@ -44,6 +44,7 @@ class Linearised(NamedTuple):
     scale: Scale | None
     is_count: bool = False
     may_vanish: bool = False
+    optimism: float = 0.0
 
     def measure(self, design: Design) -> Measurement:
         influence = self.influence
@@ -63,6 +64,7 @@ class Linearised(NamedTuple):
             self.scale,
             self.is_count,
             may_vanish=self.may_vanish,
+            optimism=self.optimism,
         )
 
 
@@ -84,7 +86,7 @@ class ColumnMean(SmoothMetric):
     metric: SmoothMetric
 
     @classmethod
-    def of(cls, metric: SmoothMetric, **changes: object) -> "ColumnMean":
+    def of(cls, metric: SmoothMetric, **changes: Any) -> "ColumnMean":
         """Declare it like ``metric``, for numbers or labels in several columns."""
         declared = {each.name: getattr(metric, each.name) for each in fields(Metric)}
         declared["targets"] = MULTIOUTPUT if metric.is_of_numbers else MULTILABEL
@@ -121,13 +123,14 @@ def average(
     """
     in_segment, in_repeat = weights or (1.0, 1.0)
     influence, leverage = np.zeros((2, len(design.rows)))
-    by_segment, by_repeat, scales = [], [], list[Scale]()
+    by_segment, by_repeat, optimism, scales = [], [], [], list[Scale]()
     for index, part in enumerate(parts):
         weight = weights[1][index] if weights else np.ones(1)
         influence += np.nan_to_num(part.influence) * design.for_each_row(weight)
         leverage += part.leverage * design.for_each_row(weight)
         by_segment.append(part.by_segment)
         by_repeat.append(part.by_repeat)
+        optimism.append(part.optimism)
         if isinstance(part.scale, Areas):
             scales.append(replace(part.scale, weights=weight.mean(keepdims=True)))
         elif part.scale:
@@ -141,7 +144,27 @@ def average(
         influence * share,
         leverage * share,
         scale_of_mean(scales) if scales else None,
+        optimism=float(np.mean(optimism)),
     )
+
+
+def mean_over_segments(
+    by_segment: FloatArray,
+    influence: FloatArray,
+    leverage: FloatArray,
+    scale: Scale,
+    design: Design,
+) -> Linearised:
+    """Average a repeat's segments, given each row's bearing on its own segment."""
+    is_defined = np.isfinite(by_segment)
+    n_defined = design.pool(is_defined.astype(np.float64))
+    by_repeat = ratio(design.pool(np.nan_to_num(by_segment)), n_defined, np.nan)
+    repeat, segments = design.repeat_of_segment, design.segments
+    share = ratio(is_defined, n_defined[repeat])[segments]
+    # A segment's rows share its distance from the mean.
+    gaps = np.nan_to_num(by_segment - by_repeat[repeat])[segments]
+    influence = (np.nan_to_num(influence) + leverage * gaps) * share
+    return Linearised(by_segment, by_repeat, influence, leverage * share, scale)
 
 
 def mean_of_defined(

@@ -60,6 +60,8 @@ class Metric(ABC):
         Whether it is the share of a baseline's loss that a model saves, as R² is.
     averages_classes : bool
         Whether each class weighs the same in it, however few its rows.
+    needs_costs : bool
+        Whether it reads ``Outputs.costs``.
     takes_weights : bool
         Whether it is defined for rows of unequal weight.
     """
@@ -74,6 +76,7 @@ class Metric(ABC):
     is_row_mean: bool = False
     is_skill: bool = False
     averages_classes: bool = False
+    needs_costs: bool = False
     takes_weights: bool = True
 
     @property
@@ -93,7 +96,10 @@ class Metric(ABC):
         return target.kind in self.targets
 
     def adapt(self, outputs: Outputs) -> Outputs:
-        """Turn positions in the classes into their numbers, for a metric of numbers."""
+        """Put outputs in the form that the other methods take.
+
+        A metric of numbers takes the classes' labels, and not their positions.
+        """
         if outputs.classes is None or not self.is_of_numbers:
             return outputs
         numbers = outputs.classes.astype(np.float64)

@@ -81,7 +81,7 @@ class Outputs:
         sums = np.bincount(self.segments, terms, minlength=self.n_segments)
         return sums.astype(np.float64, copy=False)
 
-    def class_totals(self, terms: FloatArray | None = None) -> FloatArray:
+    def class_totals(self, terms: np.ndarray | None = None) -> FloatArray:
         """Sum as ``total`` does, by true class: shape (n_segments, n_classes)."""
         if self.weights is not None:
             terms = self.weights if terms is None else terms * self.weights

@@ -56,10 +56,11 @@ class Thresholds:
         of_row = np.empty(len(order), dtype=np.intp)
         of_row[order] = in_order = np.cumsum(is_new) - 1
         weights = 1.0 if outputs.weights is None else outputs.weights[order]
-        sides = (
-            np.bincount(in_order, x * weights) for x in (is_positive, ~is_positive)
+        positives, negatives = (
+            np.bincount(in_order, x * weights).astype(float, copy=False)
+            for x in (is_positive, ~is_positive)
         )
-        return cls(of_row, segments[is_new], outputs.n_segments, *sides)
+        return cls(of_row, segments[is_new], outputs.n_segments, positives, negatives)
 
     def total(self, values: FloatArray) -> FloatArray:
         """Sum over each segment's thresholds."""

@@ -16,11 +16,12 @@ from .._inference.measurement import defined_mean
 from .._splitters.splits import Splits
 from .baseline import constant_outputs
 from .catalogue import find_metrics
-from .influence import SmoothMetric
+from .half_samples import ResampledMetric
 from .metric import LABELS, Metric
 from .outputs import Outputs
 from .replay import Replay
 from .row_mean import MEAN
+from .sklearn_scorers import for_scikit_learn
 
 RowScores: TypeAlias = Callable[[IntArray, np.ndarray], FloatArray]
 
@@ -95,7 +96,9 @@ class Scorer:
     @property
     def surely_takes_weights(self) -> bool:
         """Whether every supported scikit-learn passes weights to this named metric."""
-        return isinstance(self.metric, SmoothMetric) and self.metric.takes_weights
+        if self.metric is None or isinstance(self.metric, ResampledMetric):
+            return False
+        return self.metric.takes_weights
 
     def measure(self, output: Any, target: Target, design: Design) -> Measurement:
         """Measure a model's held-out output, which follows ``design.rows``.
@@ -129,7 +132,7 @@ class Scorer:
             return None
         best, found = -np.inf, None
         for output in constant_outputs(metric, target, design):
-            if metric.is_ranking and isinstance(metric, SmoothMetric):
+            if metric.is_ranking and self.name:
                 return output  # All rows tie, whatever the constant.
             # A constant may lie outside the metric's domain, as 0 does for a deviance.
             with suppress(ValueError):
@@ -193,17 +196,22 @@ class Scorer:
 
     @cached_property
     def _in_scikit_learn(self) -> Any:
-        return get_scorer(self.name if self.greater_is_better else f"neg_{self.name}")
+        name = self.name if self.greater_is_better else f"neg_{self.name}"
+        return get_scorer(for_scikit_learn(name))
 
     def _align(
-        self, output: np.ndarray, target: Target, rows: IntArray, *cuts: Any
+        self,
+        output: np.ndarray,
+        target: Target,
+        rows: IntArray,
+        segments: IntArray,
+        n_segments: int,
+        weights: FloatArray | None,
     ) -> Outputs:
-        """``cuts`` are the segments, their number and the weights."""
         truth, classes = target.truth[rows], target.classes
         if self.row_scores:
-            output = self.row_scores(
-                rows, output if classes is None else classes[output]
-            )
+            labels = output if classes is None else classes[output]
+            output = self.row_scores(rows, labels)
         task = classes, target.positive, target.costs
-        outputs = Outputs(truth, output, *(*cuts, *task))
+        outputs = Outputs(truth, output, segments, n_segments, weights, *task)
         return self.metric.adapt(outputs) if self.metric else outputs

@@ -88,9 +88,9 @@ def named_scorer(name: str, target: Target, *, weighted: bool = False) -> Scorer
     name = natural_name(name)
     if not find_metrics(name):
         raise _unknown_name(name)
-    if name == "cost" and target.costs is None:
+    if find_metrics(name)[0].needs_costs and target.costs is None:
         raise ValueError(
-            "scoring='cost' needs costs; got None. Pass {(true, predicted): cost}."
+            f"scoring={name!r} needs costs; got None. Pass {{(true, predicted): cost}}."
         )
     if (metric := _suitable(name, target)) is None:
         averages = (f"{name}_macro", f"{name}_ovr", _DEFAULTS[target.kind][0])
@@ -177,7 +177,7 @@ def _unknown_name(name: str) -> ValueError:
     hint = f"Did you mean {close[0]!r}? " if close else ""
     return ValueError(
         f"scoring must name a metric; got {brief(name)}. {hint}"
-        "sklearn.metrics.get_scorer_names() lists the names."
+        "sklearn.metrics.get_scorer_names() lists most names."
     )
 
 

@@ -86,9 +86,8 @@ class PredictionScorer:
         codes, classes = job.labels
         labels = classes.tolist()
         kind: Kind = "binary" if len(labels) == 2 else "multiclass"
-        return Target(
-            kind, job.y, codes, classes, labels.index(1) if 1 in labels else 0
-        )
+        positive = labels.index(1) if 1 in labels else len(labels) - 1
+        return Target(kind, job.y, codes, classes, positive)
 
     @property
     def _classes(self) -> np.ndarray | None:

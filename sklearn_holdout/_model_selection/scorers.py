@@ -11,7 +11,7 @@ from sklearn.utils.metadata_routing import process_routing
 from .._data import brief
 from .._engine import is_pipeline
 from .._meta_estimators.weights import is_routing
-from .._metrics import RowScorer, Scorer
+from .._metrics import RowScorer, Scorer, for_scikit_learn
 
 # The default scores that are known to be a named metric.
 _SCORE_METHODS = {
@@ -36,7 +36,9 @@ class Scorers:
         if not isinstance(scoring, list | tuple | set | dict):
             scorer = _make_scorer(estimator, scoring)
             return cls({"score": scoring}, {"score": scorer}, scorer, False)
-        together = check_scoring(estimator, scoring, raise_exc=raise_errors)
+        together = check_scoring(
+            estimator, for_scikit_learn(scoring), raise_exc=raise_errors
+        )
         given = (
             scoring if isinstance(scoring, dict) else {name: name for name in scoring}
         )
@@ -121,7 +123,7 @@ def _default_metric(estimator: Any) -> str | None:
 
 def _make_scorer(estimator: Any, scoring: Any) -> Any:
     if isinstance(scoring, str):
-        return get_scorer(scoring)
+        return get_scorer(for_scikit_learn(scoring))
     if scoring is not None and not callable(scoring):
         raise TypeError(
             f"scoring must be a name, a scorer, or several; got {brief(scoring)}. "

@@ -15,7 +15,7 @@ from .._engine import CrossValidation, has_callbacks
 from .._meta_estimators import Binding
 from .._meta_estimators.parts import alternatives_of
 from .._meta_estimators.weights import is_routing
-from .._metrics import LABELS, Scorer
+from .._metrics import LABELS, Scorer, for_scikit_learn
 from .._splitters import TimeSeriesSplit
 from .._splitters.splits import is_fold_count
 from .._splitters.traits import traits_of
@@ -170,10 +170,12 @@ class EngineSearch:
         candidates = [part.estimator for part in alternatives_of(self)]
         arguments = arguments_for_scikit_learn(request, self.estimator, candidates)
         self.estimator, self.cv = arguments["estimator"], arguments["cv"]
+        self.scoring = for_scikit_learn(self.scoring)
         try:
             super().fit(request.X, request.y, **arguments["params"])  # type: ignore[misc]
         finally:
             self.estimator, self.cv = before["estimator"], before["cv"]
+            self.scoring = before["scoring"]
         self.scorer_ = scorers.as_attribute
         if self._has_no_score(self.cv_results_):
             self.__dict__ = before

@@ -8,6 +8,7 @@ from sklearn.model_selection import cross_validate as sklearn_cross_validate
 
 from .._data import FloatArray, brief, check_flag
 from .._engine import CrossValidation
+from .._metrics import for_scikit_learn
 from .candidates import CandidateScorer, raises_errors, score_keys
 from .nested import arguments_for_scikit_learn, bind_candidates
 from .prediction_scores import needs_pooling
@@ -121,7 +122,7 @@ def cross_validate(
     ) and not request.splits.has_one_row_tests:
         return sklearn_cross_validate(
             **arguments_for_scikit_learn(request, estimator),
-            scoring=scoring,
+            scoring=for_scikit_learn(scoring),
             n_jobs=n_jobs,
             verbose=verbose,
             pre_dispatch=pre_dispatch,

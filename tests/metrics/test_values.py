@@ -119,6 +119,6 @@ def test_a_class_of_one_row_in_a_mean_over_classes_is_named():
     labels, model = np.array(["a", "b", "lone"])[y], KNeighborsClassifier()
     text = " ".join(str(evaluate(model, X, labels, cv=KFold(3))).split())
     assert "lass 'lone' has one held-out row" in text
-    assert "lone" not in str(
+    assert "weighs" not in str(
         evaluate(model, X, labels, cv=KFold(3), scoring="accuracy")
     )

@@ -46,7 +46,14 @@ METRICS = (
         )
         for name, terms in (("accuracy", _is_right), ("error_rate", _is_wrong))
     ),
-    RowMean("cost", _cost, _range_of_costs, targets=CLASSES, greater_is_better=False),
+    RowMean(
+        "cost",
+        _cost,
+        _range_of_costs,
+        targets=CLASSES,
+        greater_is_better=False,
+        needs_costs=True,
+    ),
     # With one label a row, each of these is the accuracy.
     *(
         RowMean(f"{name}_micro", _is_right, targets=CLASSES)

@@ -4,7 +4,14 @@ import numpy as np
 
 from ..._data import BoolArray, FloatArray
 from ..._inference import Bounded, Design
-from ..influence import ColumnMean, Linearised, SmoothMetric, average, mean_of_defined
+from ..influence import (
+    ColumnMean,
+    Linearised,
+    SmoothMetric,
+    average,
+    mean_of_defined,
+    mean_over_segments,
+)
 from ..metric import CLASSES, SCORES
 from ..outputs import Outputs, ratio
 from ..ranks import Thresholds, each_against_rest
@@ -45,21 +52,28 @@ def _linearise(
     ranks = Thresholds.of(outputs, is_positive, scores)
     precision, predicted = _curve(ranks)
     by_segment = _mean(ranks, precision)
-    is_defined = np.isfinite(by_segment)
-    n_defined = design.pool(is_defined.astype(float))
-    by_repeat = ratio(design.pool(np.nan_to_num(by_segment)), n_defined, np.nan)
-    repeat = design.repeat_of_segment
-    share = ratio(is_defined, ranks.total(ranks.positives) * n_defined[repeat])
     # A row changes the precision of each positive row that scores no higher.
     per_row = ratio(ranks.positives, predicted)
     of_any = -ranks.at_or_below(per_row * precision)
-    of_positive = ranks.at_or_below(per_row) + precision
-    of_positive -= np.nan_to_num(by_repeat)[repeat][ranks.segments]
-    at, share = ranks.of_row, share[outputs.segments]
+    of_positive = ranks.at_or_below(per_row) + precision - by_segment[ranks.segments]
+    at, share = ranks.of_row, ratio(1, ranks.total(ranks.positives))[outputs.segments]
     influence = (of_any[at] + is_positive * of_positive[at]) * share
-    return Linearised(
-        by_segment, by_repeat, influence, is_positive * share, Bounded(0.0, 1.0)
+    found = mean_over_segments(
+        by_segment, influence, is_positive * share, Bounded(0.0, 1.0), design
     )
+    # A positive row counts towards its own precision, which flatters a small fold.
+    own = np.ones(len(at)) if outputs.weights is None else outputs.weights
+    rows = np.flatnonzero(is_positive)
+    own, at, segments = own[rows], at[rows], outputs.segments[rows]
+    others = predicted[at] - own
+    excess = np.where(
+        others > 1e-9 * own,
+        ratio(own * (1 - precision[at]), others),
+        1 - np.nan_to_num(by_segment)[segments],
+    )
+    n_repeats = max(1, np.isfinite(found.by_repeat).sum())
+    optimism = excess @ (own * found.leverage[rows]) / n_repeats
+    return found._replace(optimism=float(optimism))
 
 
 _METRIC = _AveragePrecision(

@@ -40,10 +40,14 @@ class ClassRate(SmoothMetric):
 
     def as_in_scikit_learn(self, outputs: Outputs) -> FloatArray:
         counts = count_classes(outputs)
-        is_quiet = (counts[1:] > 0).all(axis=0)
+        is_quiet = (counts[1] > 0) & (counts[2] > 0)
         if self.average == "binary":
-            is_quiet = is_quiet[:, [outputs.positive]] & outputs.is_positive_one
+            is_quiet = is_quiet[:, [outputs.positive]] & self.accepts_labels(outputs)
         return np.where(is_quiet.all(axis=1), self._value(counts, outputs), np.nan)
+
+    def accepts_labels(self, outputs: Outputs) -> bool:
+        """Tell whether the scorer of this name can find its class among the labels."""
+        return outputs.is_positive_one
 
     def linearise(self, outputs: Outputs, design: Design) -> Linearised:
         counts = count_classes(outputs)

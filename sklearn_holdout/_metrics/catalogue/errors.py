@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import metrics
 
 from ..._data import FloatArray
-from ..._inference.scales import Logarithmic
+from ..._inference.scales import Logarithmic, Scale
 from ..half_samples import ResampledMetric, apply
 from ..influence import ColumnMean
 from ..metric import MULTIOUTPUT, NUMBER, weighted_mean, weighted_median
@@ -61,11 +61,9 @@ def _midrange(truth: FloatArray, weights: FloatArray) -> np.ndarray:
     return (truth.min() + truth.max()) / 2
 
 
-def _resampled(name: str, **declared: Any) -> ResampledMetric:
+def _resampled(name: str, scale: Scale | None, **declared: Any) -> ResampledMetric:
     function = partial(apply, getattr(metrics, name))
-    return ResampledMetric(
-        name, function, **{"scale": Logarithmic()} | _LOSS | declared
-    )
+    return ResampledMetric(name, function, scale, **_LOSS | declared)
 
 
 _LOSS: dict[str, Any] = {"targets": NUMBER, "greater_is_better": False}
@@ -91,13 +89,14 @@ _MEANS = (
 METRICS = (
     *_MEANS,
     *map(ColumnMean.of, _MEANS),
-    _resampled("mean_poisson_deviance", is_row_mean=True),
-    _resampled("mean_gamma_deviance", is_row_mean=True),
+    _resampled("mean_poisson_deviance", Logarithmic(), is_row_mean=True),
+    _resampled("mean_gamma_deviance", Logarithmic(), is_row_mean=True),
     _resampled(
         "median_absolute_error",
+        Logarithmic(),
         targets=NUMBER + MULTIOUTPUT,
         best_constant=_densest_half,
     ),
     # A sample's maximum says nothing of how large errors can get.
-    _resampled("max_error", scale=None, best_constant=_midrange, takes_weights=False),
+    _resampled("max_error", None, best_constant=_midrange, takes_weights=False),
 )

@@ -47,7 +47,8 @@ class Skill(SmoothMetric):
         return self.loss.terms(outputs), reference
 
     def by_segment(self, outputs: Outputs) -> FloatArray:
-        return 1 - ratio(*map(outputs.total, self.losses(outputs)), np.nan)
+        losses, reference = map(outputs.total, self.losses(outputs))
+        return 1 - ratio(losses, reference, np.nan)
 
     def as_in_scikit_learn(self, outputs: Outputs) -> FloatArray:
         return np.full(outputs.n_segments, np.nan)

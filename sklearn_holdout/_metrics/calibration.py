@@ -1,0 +1,113 @@
+"""Whether predicted probabilities mean what they say (Van Calster et al., 2016)."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import expit, logit
+
+from .._data import BoolArray, FloatArray
+from .._inference import Design, Measurement
+from .._inference.scales import Linear, Logarithmic
+from .influence import Linearised
+from .outputs import ratio
+
+_EPS = np.finfo(float).eps
+_MOST_STEPS = 100
+
+# A value, and its derivative by each row's weight.
+_Fit = tuple[float, FloatArray]
+
+
+def measure_calibration(
+    probabilities: FloatArray, is_positive: BoolArray, design: Design
+) -> dict[str, Measurement]:
+    """Measure the calibration of the positive class's held-out probabilities.
+
+    Both arrays have shape (n_predictions,). Each figure is computed on a repeat's
+    pooled predictions, and is NaN where those leave it undefined.
+
+    Returns
+    -------
+    dict of str to Measurement
+        "slope" is the coefficient of the predicted log-odds in a logistic regression
+        of the outcome; below 1, the predictions are too extreme. "intercept" is that
+        of a regression whose slope is held at 1; below 0, they are too high.
+        "observed_over_expected" is the positives over the sum of the probabilities.
+    """
+    p, y = np.asarray(probabilities, dtype=float), np.asarray(is_positive, dtype=float)
+    log_odds = logit(np.clip(p, _EPS, 1 - _EPS))
+    weights = np.ones(len(p)) if design.weights is None else design.weights
+    bounds = design.repeats.searchsorted(np.arange(design.n_repeats + 1))
+    repeats = [slice(*ends) for ends in pairwise(bounds)]
+    leverage = design.for_each_row(ratio(1, np.add.reduceat(weights, bounds[:-1])))
+    no_scores = np.full(len(design.repeat_of_segment), np.nan)
+    measurements = {}
+    for name, fit, x, scale in (
+        ("slope", _slope, log_odds, Linear()),
+        ("intercept", _intercept, log_odds, Linear()),
+        ("observed_over_expected", _observed_over_expected, p, Logarithmic()),
+    ):
+        values, parts = zip(
+            *(fit(x[at], y[at], weights[at]) for at in repeats), strict=True
+        )
+        found = Linearised(
+            no_scores, np.array(values), np.concatenate(parts), leverage, scale
+        )
+        measurements[name] = found.measure(design)
+    return measurements
+
+
+def _slope(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
+    negatives, positives = (x[(y == side) & (weights > 0)] for side in (0, 1))
+    if not (
+        len(negatives)
+        and len(positives)
+        and negatives.max() > positives.min()
+        and positives.max() > negatives.min()
+    ):
+        return np.nan, 0 * y  # Unless the classes overlap, no slope is likeliest.
+    unit = x.std()
+    columns = np.array([np.ones(len(x)), (x - x.mean()) / unit])
+    slope, influence = _regress(columns, 0.0, y, weights)
+    return slope / unit, influence / unit
+
+
+def _intercept(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
+    if not (weights @ y and weights @ (1 - y)):
+        return np.nan, 0 * y
+    return _regress(np.ones((1, len(x))), x, y, weights)
+
+
+def _observed_over_expected(p: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
+    if not (expected := weights @ p):
+        return np.nan, 0 * y
+    value = weights @ y / expected
+    return float(value), (y - value * p) / expected
+
+
+def _regress(
+    columns: FloatArray, offset: FloatArray | float, y: FloatArray, weights: FloatArray
+) -> _Fit:
+    """Return the last coefficient of a logistic regression, by Newton's method.
+
+    A row's influence is the one-step change on deleting it (Pregibon, 1981).
+    """
+    coefficients, step = np.zeros((2, len(columns)))
+    for _ in range(_MOST_STEPS):
+        fitted = expit(coefficients @ columns + offset)
+        gradient = columns @ (weights * (y - fitted))
+        if gradient @ step < 0 and np.abs(step).max() > 0.5:
+            step /= 2  # A long step has passed the optimum.
+            coefficients -= step
+            continue
+        curvature = weights * fitted * (1 - fitted)
+        inverse = np.linalg.pinv((columns * curvature) @ columns.T, hermitian=True)
+        step = inverse @ gradient
+        # Where nearly all fitted values are 0 or 1, a full step would be far too long.
+        step /= max(1.0, np.abs(step).max() / 5)
+        coefficients += step
+        if np.abs(step).max() < 1e-6:
+            slopes = inverse @ columns
+            rest = 1 - curvature * np.einsum("ij,ij->j", slopes, columns)
+            return coefficients[-1], ratio(slopes[-1] * (y - fitted), rest)
+    return np.nan, 0 * y
