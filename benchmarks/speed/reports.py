@@ -9,7 +9,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 
-from sklearn_holdout import StratifiedKFold, compare_estimators, evaluate
+from sklearn_holdout import (
+    StratifiedKFold,
+    compare_estimators,
+    evaluate,
+    evaluate_predictions,
+)
 
 from ..harness import NEVER_SLOWER, Case, Race
 from .selection import assert_close, classes, scaled, target
@@ -85,7 +90,63 @@ def fitted(n_rows, rows_per_group):
     )
 
 
+def _scores(n_rows):
+    rng = np.random.default_rng(0)
+    risk = rng.beta(2, 5, n_rows)
+    return (rng.random(n_rows) < risk).astype(int), risk
+
+
+def from_predictions(n_rows):
+    """The peer gives the values alone, with no intervals."""
+    y, risk = _scores(n_rows)
+
+    def theirs():
+        labels = (risk > 0.5).astype(int)
+        found = [getattr(metrics, f"{name}_score")(y, labels) for name in METRICS[:4]]
+        return [*found, metrics.roc_auc_score(y, risk)]
+
+    return Race(
+        lambda: evaluate_predictions(y, y_score=risk).metrics,
+        theirs,
+        lambda ours, values: assert_close([ours[k].value for k in METRICS], values),
+    )
+
+
+def subgroups(n_rows):
+    """The peer is our own report of all rows."""
+    y, risk = _scores(n_rows)
+    report, site = evaluate_predictions(y, y_score=risk), np.arange(n_rows) % 10
+    return Race(
+        lambda: report.by(site).to_frame()["accuracy"].mean(),
+        lambda: evaluate_predictions(y, y_score=risk).metrics["accuracy"].value,
+        assert_close,
+    )
+
+
+def area(n_rows):
+    """The peer is a bootstrap of 1,000 calls, of which 20 are made."""
+    y, risk = _scores(n_rows)
+
+    def bootstrap():
+        draws = np.random.default_rng(0).integers(n_rows, size=(20, n_rows))
+        return np.median([metrics.roc_auc_score(y[at], risk[at]) for at in draws])
+
+    def check(ours, theirs):
+        assert ours.low < theirs < ours.high
+
+    call = partial(evaluate_predictions, y, y_score=risk, scoring="roc_auc")
+    return Race(lambda: call().metrics["roc_auc"], bootstrap, check, peer_scale=50)
+
+
 def cases():
+    for n_rows in (100, 10_000, 1_000_000):
+        size = f"{n_rows:,} rows"
+        build = partial(from_predictions, n_rows)
+        yield Case(f"evaluate_predictions, {size} (metrics)", NEVER_SLOWER, build)
+        yield Case(f"AUC and interval, {size} (bootstrap)", 100, partial(area, n_rows))
+    yield Case(
+        "10 subgroups, a million rows (the report)", 1 / 3, partial(subgroups, 10**6)
+    )
     peers = {"cross_validate": their_accuracy, "skore": skore_accuracy}
     for name, peer in peers.items():
         for n_repeats in (1, 5):

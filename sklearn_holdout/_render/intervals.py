@@ -106,7 +106,7 @@ def _draw_rows(
 
 
 def _name_rows(ax: "Axes", places: FloatArray, rows: Sequence[Interval]) -> None:
-    ax.set_yticks(places, [literal(row.name) for row in rows])
+    ax.set_yticks(places, [literal(row.name, 36) for row in rows])
     if any(row.text for row in rows):
         right = ax.secondary_yaxis("right")
         right.set_yticks(places, [row.text for row in rows], fontsize="small")

@@ -68,9 +68,11 @@ def plot_evaluation(report: "Evaluation", kind: str, ax: Canvas) -> "Axes":
             f"{outputs.target.kind} target. Use kind='metrics'."
         )
     if kind in CURVE_KINDS:
-        return _plot_curves(_contests(report, kind), kind, report._heading(), ax)
+        contests = one_versus_rest(report, kind)
+        title = report._heading() if len(contests) <= _MOST_BANDS else title
+        return _plot_curves(contests, kind, title, ax)
     outputs.positive_probabilities(argument)
-    ((label, contest),) = _contests(report, "calibration")
+    ((label, contest),) = one_versus_rest(report, "calibration")
     threshold = f"threshold on the probability of {shorten(label, 30)}"
     if kind == "thresholds":
         curves = [
@@ -108,7 +110,7 @@ def plot_comparison(result: "Comparison", kind: str, ax: Canvas) -> "Axes":
     if len(able) < len(names):
         title += f", the {len(able)} of them that have such a curve"
     contests = [
-        (str(name), _contests(result.evaluations[name], kind)[0][1])
+        (str(name), one_versus_rest(result.evaluations[name], kind)[0][1])
         for name in able or names
     ]
     return _plot_curves(contests, kind, title, ax)
@@ -199,7 +201,7 @@ def _plot_differences(
     )
 
 
-def _contests(report: "Evaluation", kind: str) -> list[tuple[str, OneVersusRest]]:
+def one_versus_rest(report: "Evaluation", kind: str) -> list[tuple[str, OneVersusRest]]:
     """List each class against the rest; of two classes, only the positive one."""
     outputs, argument = report._measured("plot").outputs, f"kind={kind!r}"
     design, target, names = outputs.design, outputs.target, outputs.class_names()
