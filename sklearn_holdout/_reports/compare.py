@@ -1,6 +1,7 @@
 """Several models, ranked on the same folds."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from .._bayes import BayesProblem
@@ -8,10 +9,17 @@ from .._data import Seed
 from .arguments import Options, prepare
 from .bound import Bound, check_bayes
 from .estimators import name_estimators
+from .fitting import Setting
 from .known_problem import compare_on_problem
 from .measuring import record_run
 from .results.comparison import Comparison
 from .running import run_models
+from .search_candidates import is_search, read_search
+
+# A comparison keeps about 50 bytes for each, so this is about 5 GB.
+_MOST_VALUES = 10**8
+# Up to this many, the data themselves are the limit.
+_FEW_MODELS = 20
 
 
 def compare_estimators(
@@ -42,9 +50,11 @@ def compare_estimators(
 
     Parameters
     ----------
-    estimators : mapping or list
+    estimators : mapping, list or unfitted search
         The models by name. Those of a list are named after their class, a pipeline
-        after its last step.
+        after its last step. Of a grid or randomized search, the models are the
+        candidates; its ``cv``, ``scoring`` and ``n_jobs`` apply unless given here, and
+        the metric that ``refit`` names ranks.
     X : {array-like, sparse matrix, data frame} of shape (n_samples, n_features)
         The data. It may be left out if ``bayes`` is a problem: fitted models are then
         ranked by their true error, and unfitted ones by their error given endless data.
@@ -122,16 +132,31 @@ def compare_estimators(
         random_state,
         progress,
     )
+    settings: dict[str, dict[str, Any]] = {}
+    if is_search(estimators):
+        estimators, settings, options = read_search(estimators, options)
     options = check_bayes(bayes, options)
     estimators = name_estimators(estimators)
     if X is None and y is None and isinstance(bayes, BayesProblem):
-        return compare_on_problem(estimators, bayes, options)
+        return replace(compare_on_problem(estimators, bayes, options), params=settings)
     if X is None or y is None:
         raise ValueError(
             f"{'X' if X is None else 'y'} must be given; got None. Only with "
             "bayes=BayesProblem(...) can both X and y be left out."
         )
-    return _compare_on_data(estimators, X, y, bayes, options)
+    return replace(_compare_on_data(estimators, X, y, bayes, options), params=settings)
+
+
+def _check_size(n_models: int, setting: Setting) -> None:
+    """Refuse a comparison whose predictions would not fit in memory."""
+    n_predictions = len(setting.resampling.design.rows)
+    n_values = n_models * n_predictions * max(2, setting.target.n_classes)
+    if n_models > _FEW_MODELS and n_values > _MOST_VALUES:
+        raise ValueError(
+            f"estimators has {n_models:,} models, with {n_predictions:,} predictions "
+            f"each: models times predictions times classes can be {_MOST_VALUES:,}. "
+            "Use fewer splits, such as cv=5, or narrow them down with a search first."
+        )
 
 
 def _compare_on_data(
@@ -139,6 +164,7 @@ def _compare_on_data(
 ) -> Comparison:
     classes = bayes.classes if isinstance(bayes, BayesProblem) else None
     setting = prepare(estimators, X, y, options, classes)
+    _check_size(len(estimators), setting)
     bound = None if bayes is None else Bound.of(bayes, setting, options)
     measured, failures = run_models(estimators, setting, options, raise_errors=False)
     measured, run = record_run(measured, estimators, setting, options)

@@ -159,6 +159,8 @@ def _comparison(stored: Mapping[str, Any]) -> Comparison:
             if key in stored["excess"]
         },
         failures=dict(stored["failures"]),
+        selected=_optional(stored.get("selected")),
+        params=dict(stored.get("params", {})),
         _title=stored["title"],
         _run=stored.get("run"),
         # In the first format, a comparison with costs need not show that it had them.

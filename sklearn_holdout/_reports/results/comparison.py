@@ -1,7 +1,7 @@
 """The result of ``compare_estimators``."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Real
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..._data import brief, brief_list
 from ..._inference import Estimate, confidence_set
+from ..._inference.winner import estimate_winner
 from ..._render import Document, Page
 from .comparison_page import comparison_page, comparison_records, verdict
 from .evaluation import Evaluation
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_IN_DOCUMENT = 10
+_MOST_FOR_ALL_PAIRS = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,6 +44,11 @@ class Comparison(StorableResult):
         Each model's error rate, or cost, minus ``bayes_error``; empty without one.
     failures : mapping of name to str
         The cause for each model that could not be evaluated, and is not ranked.
+    selected : Estimate or None
+        The metric of ``best``, allowing for its having been picked on these rows. None
+        for models on a known problem, without data.
+    params : mapping of name to mapping
+        If the models were a search's candidates, each one's parameters.
 
     Examples
     --------
@@ -72,6 +79,8 @@ class Comparison(StorableResult):
         default_factory=dict
     )
     _tied: tuple[Any, ...] = ()
+    selected: Estimate | None = None
+    params: Mapping[Any, Mapping[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def _rank(
@@ -97,17 +106,21 @@ class Comparison(StorableResult):
         ranked = {name: evaluations[name] for name in names}
         title, baseline = f"Ranked by {metric} on {design}", ranked[names[0]].baseline
         result = cls(metric, ranked, baseline, failures, title, run, **fields)
-        tied = confidence_set(
-            range(len(names)),
-            lambda one, other: result.difference(names[one], names[other]).p_value,
-            first._confidence,
-        )
+
+        def p_value(one: int, other: int) -> float | None:
+            # Testing fewer of the pairs is on the safe side, and takes linear time.
+            if one and len(names) > _MOST_FOR_ALL_PAIRS:
+                return None
+            return result.difference(names[one], names[other]).p_value
+
+        tied = confidence_set(range(len(names)), p_value, first._confidence)
         return replace(
             result,
             excess={
                 name: result.excess[name] for name in names if name in result.excess
             },
             _tied=tuple(names[rank] for rank in tied),
+            selected=first._held_out and winner_of(ranked.values(), metric),
         )
 
     @property
@@ -284,6 +297,8 @@ class Comparison(StorableResult):
             "best": self.best,
             "tied_with_best": self._tied,
             "differences_from_best": {key: gap for key, gap in gaps.items() if gap},
+            "selected": self.selected,
+            "params": self.params,
             "baseline": self.baseline,
             "bayes_error": self.bayes_error,
             "bayes_metric": self._bayes_metric,
@@ -296,6 +311,17 @@ class Comparison(StorableResult):
     def _with_predictions(self) -> dict[str, Any]:
         kept = {name: each.to_dict(True) for name, each in self.evaluations.items()}
         return self._contents() | {"evaluations": kept}
+
+
+def winner_of(ranked: Iterable[Evaluation], metric: str) -> Estimate:
+    """Return a metric of the first of these reports, allowing for its being picked."""
+    best, *_ = reports = list(ranked)
+    found = estimate_winner(
+        [each._measurement(metric, "selected") for each in reports],
+        best._confidence,
+        greater_is_better=best._is_score(metric),
+    )
+    return best._about.claimed(found)
 
 
 def _negated(gap: Estimate) -> Estimate:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _WIDEST_HEADER = 8
 _MOST_SHOWN = 15
+# As a share of the width of the winner's interval.
+_NOTABLE_OPTIMISM = 0.05
 _OWN_COLUMNS = ("model", "rank", "low", "high", "excess", "tied_with_best", "failure")
 
 
@@ -135,7 +137,22 @@ def verdict(result: "Comparison") -> str:
     doubt = ""
     if best._lead is not None and not result.beats_baseline:
         doubt = " It is not shown to beat the baseline."
-    return f"{name} {_standing(result)}.{doubt}"
+    return f"{name} {_standing(result)}.{_after_picking(result)}{doubt}"
+
+
+def _after_picking(result: "Comparison") -> str:
+    """Give the winner's corrected score, if the correction is worth a reader's time."""
+    plain, found = (
+        result.evaluations[result.best].metrics[result.metric],
+        result.selected,
+    )
+    width = plain.high - plain.low
+    if found is None or not abs(found.value - plain.value) > _NOTABLE_OPTIMISM * width:
+        return ""
+    return (
+        f" Allowing for its being the best of {len(result.evaluations):,}, its "
+        f"{short_name(result.metric)} is {found:{number_format([found])}}."
+    )
 
 
 def _standing(result: "Comparison") -> str:

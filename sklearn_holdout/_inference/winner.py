@@ -1,0 +1,71 @@
+"""The score of the best of several models, allowing for its having been picked.
+
+This is the bootstrap bias correction of Tsamardinos, Greasidou and Borboudakis (2018):
+pick the winner on a resample of the held-out rows, and score it on the rows left out.
+To first order, a resample moves all the scores by some normal noise, and the rows left
+out move them by its opposite. So only that noise is drawn, from the rows' influence,
+and no metric is computed again.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .._data import FloatArray
+from .estimate import Estimate
+from .measurement import Measurement
+
+_N_DRAWS = 2000
+# Rows are summed in this many random blocks, which bounds the memory.
+_N_BLOCKS = 1024
+
+
+def estimate_winner(
+    ranked: Sequence[Measurement], confidence: float, *, greater_is_better: bool
+) -> Estimate:
+    """Estimate the true score of the first of these models, which are ranked."""
+    best, sign = ranked[0], 1 if greater_is_better else -1
+    plain = best.estimate(confidence)
+    if len(ranked) == 1:
+        return plain
+    scores = sign * np.array([each.value for each in ranked])
+    noise = _draw_noise(ranked)
+    draws, picked = np.arange(len(noise)), (scores + noise).argmax(axis=1)
+    optimism = max(0.0, scores[0] - (scores[picked] - noise[draws, picked]).mean())
+    value = best.value - sign * optimism
+    # The correction is itself uncertain, by about its own size.
+    low = value - math.hypot(plain.value - plain.low, optimism)
+    high = value + math.hypot(plain.high - plain.value, optimism)
+    if best.scale is not None and not math.isnan(low):
+        limits = best.scale.limits(best.value)
+        value, low, high = np.clip([value, low, high], *limits)
+    method = f"the best of {len(ranked):,}, less its bootstrap optimism; {plain.method}"
+    return replace(plain, value=value, low=low, high=high, method=method)
+
+
+def _draw_noise(ranked: Sequence[Measurement]) -> FloatArray:
+    """Draw the models' joint errors of estimation: shape (n_draws, n_models)."""
+    rng, design = np.random.RandomState(0), ranked[0].uncertainty.design
+    units = design.rows if design.groups is None else design.groups
+    blocks = (rng.permutation(units.max() + 1) % _N_BLOCKS)[units]
+    terms = []
+    for each in ranked:
+        uncertainty = each.uncertainty
+        if not uncertainty.deviations:
+            term = uncertainty.split_values - uncertainty.split_values.mean()
+        elif math.isfinite(uncertainty.n_resamples):
+            term = uncertainty.deviations[-1]
+        else:
+            term = np.bincount(blocks, uncertainty.deviations[0])
+        terms.append(np.nan_to_num(term))
+    # The rows give the correlations. The size is that of the design's own variance,
+    # for a typical model, so that a wild one does not set it.
+    sizes = np.square(terms).sum(axis=1)
+    variances = np.array([each.uncertainty.variance() for each in ranked])
+    ratios = variances[sizes > 0] / sizes[sizes > 0]
+    factor = math.sqrt(np.median(ratios)) if len(ratios) else 0.0
+    half = rng.standard_normal((_N_DRAWS // 2, len(terms[0]))) @ np.transpose(terms)
+    # Opposite draws cancel, so a winner that is never in doubt keeps its score.
+    return factor * np.concatenate([half, -half])
