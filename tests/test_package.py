@@ -25,7 +25,8 @@ CALLED_BY_USERS = [
     item
     for item in PUBLIC
     if item.__module__.startswith("sklearn_holdout")
-    and item.__name__ not in ("Comparison", "Estimate", "Evaluation", "SplitSummary")
+    and item.__name__
+    not in ("Comparison", "Estimate", "Evaluation", "LearningCurve", "SplitSummary")
 ]
 
 

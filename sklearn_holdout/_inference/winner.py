@@ -39,7 +39,8 @@ def estimate_winner(
     low = value - math.hypot(plain.value - plain.low, optimism)
     high = value + math.hypot(plain.high - plain.value, optimism)
     if best.scale is not None and not math.isnan(low):
-        limits = best.scale.limits(best.value)
+        unscaled = best.scale.limits((best.value - best.offset) / best.factor)
+        limits = sorted(best.factor * end + best.offset for end in unscaled)
         value, low, high = np.clip([value, low, high], *limits)
     method = f"the best of {len(ranked):,}, less its bootstrap optimism; {plain.method}"
     return replace(plain, value=value, low=low, high=high, method=method)
@@ -59,11 +60,13 @@ def _draw_noise(ranked: Sequence[Measurement]) -> FloatArray:
             term = uncertainty.deviations[-1]
         else:
             term = np.bincount(blocks, uncertainty.deviations[0])
-        terms.append(np.nan_to_num(term))
+        terms.append(each.factor * np.nan_to_num(term))
     # The rows give the correlations. The size is that of the design's own variance,
     # for a typical model, so that a wild one does not set it.
     sizes = np.square(terms).sum(axis=1)
-    variances = np.array([each.uncertainty.variance() for each in ranked])
+    variances = np.array(
+        [each.factor**2 * each.uncertainty.variance() for each in ranked]
+    )
     ratios = variances[sizes > 0] / sizes[sizes > 0]
     factor = math.sqrt(np.median(ratios)) if len(ratios) else 0.0
     half = rng.standard_normal((_N_DRAWS // 2, len(terms[0]))) @ np.transpose(terms)

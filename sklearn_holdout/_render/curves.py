@@ -1,7 +1,9 @@
 """Named curves, each with a band."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from .._data import FloatArray
 from .axes import GREY, Canvas, get_axes, legend_below, literal, palette, set_title
@@ -23,6 +25,12 @@ class Curve(NamedTuple):
     low: FloatArray
     high: FloatArray
 
+    @classmethod
+    def of(cls, label: str, x: Any, points: Sequence[Any]) -> "Curve":
+        """Join points that each have a ``value``, a ``low`` and a ``high``."""
+        ends = np.reshape([(p.value, p.low, p.high) for p in points], (-1, 3))
+        return cls(label, x, *ends.T)
+
 
 def draw_curves(
     ax: Canvas,
@@ -30,9 +38,12 @@ def draw_curves(
     references: Sequence[Curve],
     title: str,
     axis_labels: tuple[str, str],
-    y_limits: tuple[float, float] = (-0.02, 1.02),
+    limits: tuple[float, float] | None = (-0.02, 1.02),
 ) -> "Axes":
-    """Draw curves over the range from 0 to 1, and grey references without bands."""
+    """Draw curves, and grey references without bands.
+
+    ``limits`` are those of y, for x from 0 to 1. Without them, the view fits the data.
+    """
     is_named = len(curves) <= _HUES * len(_LINE_STYLES)
     n_columns = 1 if len(curves) <= _HUES else 2
     n_lines = (len(curves) * is_named + len(references) + n_columns - 1) // n_columns
@@ -54,7 +65,8 @@ def draw_curves(
         (line,) = ax.plot(reference.x, reference.y, style, color=GREY, linewidth=1)
         entries.append((line, reference.label))
     ax.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
-    ax.set(xlim=(-0.02, 1.02), ylim=y_limits)
+    if limits:
+        ax.set(xlim=(-0.02, 1.02), ylim=limits)
     ax.grid(alpha=0.3)
     set_title(ax, title)
     legend_below(ax, entries, n_columns)

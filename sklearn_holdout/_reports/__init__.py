@@ -4,19 +4,23 @@ from .compare import compare_estimators
 from .evaluate import evaluate
 from .from_dict import from_dict
 from .from_predictions import compare_predictions, evaluate_predictions
+from .learning_curve import evaluate_learning_curve
 from .results.comparison import Comparison
 from .results.evaluation import Evaluation
+from .results.learning_curve import LearningCurve
 from .splits.describe import describe_splits
 from .splits.summary import SplitSummary
 
 __all__ = [
     "Comparison",
     "Evaluation",
+    "LearningCurve",
     "SplitSummary",
     "compare_estimators",
     "compare_predictions",
     "describe_splits",
     "evaluate",
+    "evaluate_learning_curve",
     "evaluate_predictions",
     "from_dict",
 ]

@@ -1,6 +1,7 @@
 """What ``bayes=`` adds to a comparison on data: the bound, and each model's excess."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -11,9 +12,11 @@ from .._bayes import BayesBenchmarkScorer, BayesProblem
 from .._bayes.from_data.estimate import estimate_in_design
 from .._data import brief, cost_matrix
 from .._inference import Bounded, Estimate
+from .._inference.winner import estimate_winner
 from .._metrics import RowScores, measure_mean, named_scorer
 from .arguments import Options
 from .fitting import Setting
+from .results.evaluation import Evaluation
 
 
 def check_bayes(bayes: Any, options: Options) -> Options:
@@ -101,15 +104,24 @@ class Bound:
         """Whether the error was estimated from data, so that a model may beat it."""
         return self.error.method.startswith("estimated")
 
-    def capped(self, upper_end: float) -> "Bound":
-        """Keep an estimated bound below the upper end of some model's error, or cost.
+    def capped_by(self, reports: Iterable[Evaluation], confidence: float) -> "Bound":
+        """Keep an estimated bound below the upper end of the best model's loss.
 
-        That model must not be chosen for its score on these rows, which is lucky.
+        That end allows for the model's having been picked, as the best score is lucky.
         """
-        if not self.is_estimated:
+        claimed = [each for each in reports if not each._about.claim.refusal]
+        if not self.is_estimated or not claimed:
             return self
+        losses = []
+        for outputs in (each._measured("bayes").outputs for each in claimed):
+            scorer = named_scorer(outputs.target.loss_name, outputs.target)
+            losses.append(
+                scorer.measure(outputs.labels, outputs.target, outputs.design)
+            )
+        losses.sort(key=lambda each: each.value)
+        most = estimate_winner(losses, confidence, greater_is_better=False).high
         error = self.error
-        value, low, high = np.minimum([error.value, error.low, error.high], upper_end)
+        value, low, high = np.fmin([error.value, error.low, error.high], most)
         return replace(self, error=replace(error, value=value, low=low, high=high))
 
     def excess(

@@ -170,6 +170,7 @@ def _compare_on_data(
     measured, run = record_run(measured, estimators, setting, options)
     bounds = {}
     if bound is not None:
+        bound = bound.capped_by(measured.values(), options.confidence)
         excess = {
             name: bound.excess(
                 each._measured("bayes").outputs.labels, setting, options.confidence

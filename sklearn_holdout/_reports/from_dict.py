@@ -12,6 +12,7 @@ from .._metrics import named_scorer
 from .claim import Claim
 from .results.comparison import Comparison
 from .results.evaluation import Evaluation, MetricEntry
+from .results.learning_curve import LearningCurve
 from .results.measuring import Measured
 from .results.provenance import Provenance
 from .results.result import FORMAT
@@ -19,7 +20,9 @@ from .results.storage import restore_outputs
 from .splits.summary import SplitSummary
 
 
-def from_dict(stored: Mapping[str, Any]) -> Evaluation | Comparison | SplitSummary:
+def from_dict(
+    stored: Mapping[str, Any],
+) -> Evaluation | Comparison | LearningCurve | SplitSummary:
     """Open what ``to_dict`` gave, in this release or any earlier one.
 
     The figures are those that were stored. Subgroups, thresholds and curves need a
@@ -32,7 +35,7 @@ def from_dict(stored: Mapping[str, Any]) -> Evaluation | Comparison | SplitSumma
 
     Returns
     -------
-    Evaluation, Comparison or SplitSummary
+    Evaluation, Comparison, LearningCurve or SplitSummary
 
     Examples
     --------
@@ -54,6 +57,8 @@ def from_dict(stored: Mapping[str, Any]) -> Evaluation | Comparison | SplitSumma
     try:
         if "splitter" in stored:
             return SplitSummary._from_contents(stored)
+        if "gain" in stored:
+            return _learning_curve(stored)
         return _comparison(stored) if "ranking" in stored else _evaluation(stored)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -132,6 +137,18 @@ def _evaluation(stored: Mapping[str, Any]) -> Evaluation:
         _scoring=scoring,
         _held_out=measured,
         _confusion_matrix=None if matrix is None else np.array(matrix),
+    )
+
+
+def _learning_curve(stored: Mapping[str, Any]) -> LearningCurve:
+    return LearningCurve(
+        np.array(stored["sizes"]),
+        tuple(map(_evaluation, stored["evaluations"])),
+        _difference(stored["gain"]),
+        _optional(stored["bayes_error"]),
+        {int(size): cause for size, cause in stored["failures"].items()},
+        stored["title"],
+        stored["bayes_metric"],
     )
 
 

@@ -15,7 +15,8 @@ from .._inference import Estimate
 from .._meta_estimators import is_fitted, learns_nothing
 from .arguments import Options
 from .claim import Claim
-from .results.comparison import Comparison, complement
+from .results.bayes_bound import complement
+from .results.comparison import Comparison
 from .results.evaluation import Evaluation, MetricEntry
 from .results.provenance import Provenance, describe_run
 

@@ -175,10 +175,7 @@ class Comparison(StorableResult):
             return known[a, b, key]
         if (b, a, key) in known:
             return _negated(known[b, a, key])
-        caller = "This difference"
-        other = second._measurement(key, caller)
-        gap = first._measured(caller).difference(key, other, first._confidence)
-        return second._about.claimed(first._about.claimed(gap))
+        return first._minus(second, key)
 
     def no_worse(
         self, a: Any, than: Any, margin: float = 0.01, metric: str | None = None
@@ -262,19 +259,6 @@ class Comparison(StorableResult):
             )
         return self.evaluations[name]
 
-    def _limit(self) -> Estimate | None:
-        """Return the ranking metric's best possible value, if the bound tells it."""
-        metric, bound = (
-            self.evaluations[self.best]._scoring[self.metric].metric,
-            self.bayes_error,
-        )
-        if bound is not None and (metric, self._bayes_metric) == (
-            "accuracy",
-            "error_rate",
-        ):
-            return complement(bound)
-        return bound if metric and metric == self._bayes_metric else None
-
     def _page(self) -> Page:
         return comparison_page(self)
 
@@ -326,10 +310,3 @@ def winner_of(ranked: Iterable[Evaluation], metric: str) -> Estimate:
 
 def _negated(gap: Estimate) -> Estimate:
     return replace(gap, value=-gap.value, low=-gap.high, high=-gap.low)
-
-
-def complement(estimate: Estimate) -> Estimate:
-    """Turn an error rate into an accuracy."""
-    return replace(
-        estimate, value=1 - estimate.value, low=1 - estimate.high, high=1 - estimate.low
-    )

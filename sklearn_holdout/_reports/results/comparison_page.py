@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from ..._render import Page, Table
+from .bayes_bound import bound_note, is_estimated
 from .result import with_intervals
 from .wording import (
     claim_note,
@@ -33,7 +34,7 @@ def comparison_page(result: "Comparison") -> Page:
     tables = [_ranking_table(result, shown, excess_spec)]
     if len(shown) > 1:
         tables.append(_difference_table(result, shown[1:]))
-    notes = [*_notes(result, shown), *_bound_notes(result, excess_spec)]
+    notes = _notes(result, shown) + ([bound_note(bound, excess_spec)] if bound else [])
     return Page(result._heading(), tables, [*notes, verdict(result)])
 
 
@@ -63,15 +64,12 @@ def _ranking_table(result: "Comparison", shown: list[Any], excess_spec: str) -> 
     return Table(headers, rows, f"rlrr{'r' * len(excess)}l")
 
 
-def _is_estimated(result: "Comparison") -> bool:
-    bound = result.bayes_error
-    return bound is not None and bound.method.startswith("estimated")
-
-
 def _excess_cell(result: "Comparison", name: Any, spec: str) -> str:
     excess = result.excess[name].value
     return (
-        "within noise" if excess <= 0 and _is_estimated(result) else f"{excess:{spec}}"
+        "within noise"
+        if excess <= 0 and is_estimated(result.bayes_error)
+        else f"{excess:{spec}}"
     )
 
 
@@ -113,20 +111,6 @@ def _notes(result: "Comparison", shown: list[Any]) -> list[str]:
     if len(failures) > _MOST_SHOWN:
         notes.append(f"{len(failures) - _MOST_SHOWN:,} more failed.")
     return notes
-
-
-def _bound_notes(result: "Comparison", spec: str) -> list[str]:
-    if (bound := result.bayes_error) is None:
-        return []
-    value = format(bound.value, spec)
-    if _is_estimated(result):
-        return [f"Estimated Bayes error: {value}, at most {bound.high:{spec}}."]
-    if bound.method == "given":
-        return [f"Bayes error, as given: {value}."]
-    if bound.low == bound.high:
-        return [f"Exact Bayes error: {value}."]
-    margin = (bound.high - bound.low) / 2
-    return [f"Bayes error of the known problem: {value}, to within {margin:.0e}."]
 
 
 def verdict(result: "Comparison") -> str:

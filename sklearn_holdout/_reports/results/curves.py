@@ -116,7 +116,7 @@ class OneVersusRest:
             part = replace(self, design=self.design.take(at), scores=self.scores[at])
             means.append(np.average(part.scores, weights=weights[at]))
             rates.append(part.prevalence())
-        return _curve(label, np.array(means), rates)
+        return Curve.of(label, np.array(means), rates)
 
     def by_threshold(self, name: str) -> Curve:
         """Follow a metric of labels as the threshold on the probability rises."""
@@ -124,7 +124,7 @@ class OneVersusRest:
         top = self.scores.max() if name == "precision" else 1.0
         thresholds = _THRESHOLDS[top >= _THRESHOLDS]
         found = [self.estimate(name, self._flagged(each)) for each in thresholds]
-        return _curve(name, thresholds, found)
+        return Curve.of(name, thresholds, found)
 
     def net_benefit(self, label: str) -> Curve:
         """Return the decision curve of Vickers and Elkin (2006)."""
@@ -133,7 +133,7 @@ class OneVersusRest:
             gains = np.array([[0, -threshold / (1 - threshold)], [0, 1]])
             priced = replace(self, target=replace(self.target, costs=gains))
             found.append(priced.estimate("cost", self._flagged(threshold)))
-        return _curve(label, _THRESHOLDS, found)
+        return Curve.of(label, _THRESHOLDS, found)
 
     def _roc_band(
         self, rates: FloatArray, placements: FloatArray
@@ -181,11 +181,6 @@ class OneVersusRest:
         segments = self.design.segments
         bounds = segments.searchsorted(np.arange(segments[-1] + 2))
         return [slice(start, stop) for start, stop in pairwise(bounds)]
-
-
-def _curve(label: str, x: FloatArray, estimates: list[Estimate]) -> Curve:
-    ends = np.reshape([(e.value, e.low, e.high) for e in estimates], (-1, 3))
-    return Curve(label, x, *ends.T)
 
 
 def _frontier(x: FloatArray, y: FloatArray, grid: FloatArray) -> FloatArray:

@@ -20,6 +20,7 @@ from ..._render import (
     draw_predictions,
     shorten,
 )
+from .bayes_bound import is_estimated, limit_of
 from .curves import OneVersusRest
 from .wording import number_format, number_formats
 
@@ -169,9 +170,9 @@ def _plot_ranking(
         for name, each in zip(names, estimates, strict=True)
     ]
     references, baseline = [], result.baseline
-    if (limit := result._limit()) is not None:
-        is_estimated = limit.method.startswith("estimated")
-        label = "Bayes bound, estimated" if is_estimated else "Bayes bound"
+    metric = result.evaluations[result.best]._scoring[result.metric].metric
+    if limit := limit_of(metric, result.bayes_error, result._bayes_metric):
+        label = "Bayes bound, estimated" if is_estimated(limit) else "Bayes bound"
         label += f": {limit.value:{number_formats(estimates)[0]}}"
         references.append(Reference(label, limit.value, limit.low, limit.high))
     if baseline is not None and math.isfinite(value := baseline.value):
