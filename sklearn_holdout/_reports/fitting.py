@@ -22,6 +22,9 @@ from .._metrics import LABELS, SCORES, Scoring
 from .estimators import FixedRule
 from .resampling import Resampling
 
+# Beyond this many, probabilities of several classes are kept only for a metric.
+_MOST_UNASKED_SCORES = 10**8
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -98,7 +101,15 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
             setting.prefit,
             setting.keeps_estimators,
         )
-    return Candidate(estimator, (LABELS, *methods), params, inspector), notes
+    target, n_predictions = setting.target, len(setting.resampling.design.rows)
+    is_affordable = n_predictions * (target.n_classes - 2) <= _MOST_UNASKED_SCORES
+    return Candidate(
+        estimator,
+        (LABELS, *methods),
+        params,
+        inspector,
+        wants_probabilities=target.kind != "regression" and is_affordable,
+    ), notes
 
 
 def _with_fitted_columns(frozen: Any, X: Any) -> Any:

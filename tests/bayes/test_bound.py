@@ -1,3 +1,5 @@
+from dataclasses import replace
+from operator import itemgetter
 from unittest.mock import Mock
 
 import numpy as np
@@ -14,7 +16,6 @@ from sklearn_holdout import (
     compare_estimators,
     estimate_bayes_error,
 )
-from sklearn_holdout._reports.bound import Bound
 
 from .examples import two_normals
 
@@ -63,15 +64,16 @@ def test_no_excess_over_an_estimated_bound_is_negative():
     assert "within noise" in str(result)
 
 
-@pytest.mark.parametrize(
-    ("method", "cap", "expected"),
-    [
-        ("estimated", 0.9, (0.1, 0.2, 0.3)),
-        ("estimated", 0.25, (0.1, 0.2, 0.25)),
-        ("estimated", 0.15, (0.1, 0.15, 0.15)),
-        ("given", 0.05, (0.1, 0.2, 0.3)),
-    ],
-)
-def test_only_an_estimated_bound_is_capped(method, cap, expected):
-    error = Bound(Estimate(0.2, 0.1, 0.3, 0.95, method)).capped(cap).error
-    assert (error.low, error.value, error.high) == expected
+def test_only_an_estimated_bound_is_capped_and_not_by_the_lucky_best_score():
+    rng = np.random.RandomState(0)
+    X, y = rng.randint(2, size=(100, 30)), np.arange(100) % 2
+    rules = {k: itemgetter((slice(None), k)) for k in range(30)}
+    keywords = {"cv": "prefit", "scoring": "error_rate"}
+    given = Estimate(0.7, 0.1, 0.8, 0.95, "given")
+    assert compare_estimators(rules, X, y, bayes=given, **keywords).bayes_error == given
+    estimated = replace(given, method="estimated")
+    result = compare_estimators(rules, X, y, bayes=estimated, **keywords)
+    bound, lucky = result.bayes_error, result.evaluations[result.best].metrics
+    assert (bound.low, bound.value, bound.high) == (0.1, *[result.selected.high] * 2)
+    assert bound.high > lucky["error_rate"].high + 0.05
+    assert "within noise" in str(result)

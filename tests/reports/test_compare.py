@@ -190,7 +190,11 @@ def test_a_known_number_is_taken_from_the_error_rate_whatever_ranks():
 def test_an_estimated_bound_says_so_and_widens_the_excess():
     groups = np.arange(150) % 30
     result = compare_estimators([GaussianNB()], X, y, bayes="estimate", groups=groups)
-    assert result.bayes_error == estimate_bayes_error(X, y, groups=groups)
+    alone = estimate_bayes_error(X, y, groups=groups)
+    assert result.bayes_error.value == alone.value
+    assert result.bayes_error.high == pytest.approx(
+        min(alone.high, 1 - result.selected.low)
+    )
     error, excess = (
         result.evaluations["gaussiannb"].metrics["error_rate"],
         result.excess["gaussiannb"],

@@ -1,5 +1,7 @@
 """Would more rows help?"""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -44,7 +46,7 @@ def test_smaller_train_sets_are_nested_stratified_and_never_tested():
     for split in range(5):
         sets = [set(by_split[split]) for by_split in trains]
         assert sets == sorted(sets, key=len)
-        assert all(small < large for small, large in zip(sets, sets[1:], strict=False))
+        assert all(small < large for small, large in pairwise(sets))
         assert [y[list(each)].sum() for each in sets] == [1, 2, 4, 8, 16]
         assert not sets[-1] & set(found.row[found.split == split])
 

@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 from statsmodels.stats.proportion import confint_proportions_2indep
@@ -171,6 +172,14 @@ def test_a_threshold_flags_probabilities_of_at_least_that(positive):
         expected = getattr(metrics, f"{name}_score")(y == positive, risk >= 0.2)
         assert found[name].value == pytest.approx(expected)
     assert found["roc_auc"] == report.metrics["roc_auc"]
+
+
+@pytest.mark.parametrize("cv", [3, "prefit"])
+def test_probabilities_are_kept_whatever_the_scoring(cv):
+    model = LogisticRegression().fit(X, y)
+    report = evaluate(model, X, y, cv=cv, scoring="accuracy")
+    assert report.at_threshold(0).metrics["recall"].value == 1
+    assert 0 < report.predictions.to_frame()["y_score"].mean() < 1
 
 
 def test_the_usual_threshold_gives_the_report_itself(report):
