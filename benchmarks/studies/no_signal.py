@@ -99,6 +99,10 @@ def small_sorted(rng):
     return Sample(_noise(rng, 30), np.repeat([0, 1], 15))
 
 
+def balanced(rng):
+    return Sample(_noise(rng, 120), rng.permutation(120) % 2)
+
+
 def rare_class(rng):
     return Sample(_noise(rng, 60), rng.permutation(60) < 6, chance=0.9)
 
@@ -162,6 +166,7 @@ ROW_DESIGNS = {
     "5 folds": lambda seed: 5,
     "10 stratified folds": lambda seed: holdout.StratifiedKFold(10, random_state=seed),
     "10 shuffled folds": lambda seed: holdout.KFold(10, random_state=seed),
+    "15 shuffled folds": lambda seed: holdout.KFold(15, random_state=seed),
     "3 folds in order": lambda seed: holdout.KFold(3),
     "holdout": lambda seed: holdout.Holdout(0.3, random_state=seed),
     "10 holdouts": lambda seed: model_selection.ShuffleSplit(random_state=seed),
@@ -190,6 +195,7 @@ SETTINGS = [
     for draws, designs in [
         ((coin_flips, small_sorted, rare_class), ROW_DESIGNS),
         ((copies, oversampled, replicates), ROW_DESIGNS),
+        ((balanced,), {k: v for k, v in ROW_DESIGNS.items() if "shuffled" in k}),
         ((patients, few_subjects), GROUP_DESIGNS),
         ((panel,), PANEL_DESIGNS),
         ((trend, dated_walks, dated_spells), TIME_DESIGNS),

@@ -43,7 +43,7 @@ class Resampling:
     notes : tuple of str
         Clauses about the data and the splits, for the report to show.
     class_shift : ClassShift or None
-        Set if the splits leave out one row or group at a time, and so shift classes.
+        Set if the test sets differ in their classes enough to move a score.
     untrained_classes : str or None
         A clause that names the classes that some train set lacks.
     """
@@ -107,7 +107,8 @@ def resample(
     notes = [each.message for each in drawn.findings if each.effect == "note"]
     class_shift = untrained = None
     if classes is not None and not is_prefit(cv):
-        class_shift = ClassShift.of(splits, classes, groups)
+        if times is None and not design.is_rebalanced:
+            class_shift = ClassShift.of(splits, classes, groups)
         if untrained := describe_untrained_classes(splits, classes):
             notes.append(untrained)
     return Resampling(

@@ -1,37 +1,20 @@
 """Models are run on the same splits, and each is measured."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from .._data import IntArray, Seed, as_random_state
-from .._data.limits import are_too_many, check_splits
-from .._engine import (
-    Candidate,
-    CrossValidation,
-    HeldOutPredictions,
-    predict_held_out,
-    predict_prefit,
-)
-from .._meta_estimators import last_step, select_fitted_columns
+from .._meta_estimators import last_step
 from .._metrics import LABELS
-from .._render import progress_bar
-from .._splitters.splits import Splits
 from .arguments import Options
-from .design import ClassShift
 from .estimators import claim_for
 from .fitting import Setting, make_model
 from .measuring import measure_model
+from .predicting import predict_models
 from .resampling import Resampling
 from .results.evaluation import Evaluation
 from .results.measuring import cannot_score
 from .results.outputs import Unavailable, lacks
-
-_REBALANCED = (
-    "leaving out a row or group shifts the classes enough to decide its predictions, "
-    "so its train sets were rebalanced"
-)
 
 
 def run_models(
@@ -51,18 +34,19 @@ def run_models(
             failures[name] = str(reason)
     resampling = setting.resampling
     try:
-        results, rebalanced = _predict(models, setting, options, raise_errors)
+        results = predict_models(
+            list(models.values()), setting, options, raise_errors=raise_errors
+        )
     except ValueError as error:
         if resampling.untrained_classes is None:
             raise
         raise ValueError(_with_untrained_classes(str(error), resampling)) from error
     for name in models:
-        held_out, claim = results.pop(name), resampling.claim
+        held_out, run_notes, refusal = results.pop(0)
+        claim = replace(resampling.claim, refusal=resampling.claim.refusal or refusal)
         if not setting.prefit:
             claim = claim_for(estimators[name], claim)
-        all_notes = [*notes[name], *resampling.notes]
-        if name in rebalanced:
-            all_notes.append(_REBALANCED)
+        all_notes = [*notes[name], *resampling.notes, *run_notes]
         try:
             measured[name] = measure_model(
                 name, held_out, all_notes, setting, options, claim
@@ -87,68 +71,6 @@ def _check_methods(estimator: Any, setting: Setting) -> None:
             raise cannot_score(name, lacks(methods))
 
 
-def _predict(
-    models: Mapping[Any, Candidate],
-    setting: Setting,
-    options: Options,
-    raise_errors: bool,
-) -> tuple[dict[Any, HeldOutPredictions], list[Any]]:
-    """Return each model's predictions, and the models that needed rebalancing."""
-    splits, results = setting.resampling.folds, {}
-    show = None if options.progress == "auto" else bool(options.progress)
-    with progress_bar(len(models) * splits.n_splits, show) as advance:
-        run = CrossValidation(
-            setting.X,
-            setting.target.y,
-            splits,
-            save_work=options.engine == "auto",
-            allow_near_optimum=True,
-            raise_errors=raise_errors,
-            n_jobs=options.n_jobs,
-        )
-        if setting.prefit:
-            for name, model in models.items():
-                X = select_fitted_columns(model.estimator, setting.X)
-                results[name] = predict_prefit(replace(run, X=X), model)
-                if advance:
-                    advance(1)
-            return results, []
-
-        def predict(names: list[Any], splits: Splits) -> None:
-            found = predict_held_out(
-                replace(run, splits=splits),
-                [models[name] for name in names],
-                advance,
-                partial(_check_refits, splits),
-            )
-            results.update(zip(names, found, strict=True))
-
-        shifted, shift = [], setting.resampling.class_shift
-        if shift is not None:
-            shifted = _find_shifted(models, run, shift, options.random_state)
-        if shift is not None and shifted:
-            predict(shifted, shift.rebalanced(options.random_state))
-        predict([name for name in models if name not in shifted], splits)
-    return results, shifted
-
-
-def _find_shifted(
-    models: Mapping[Any, Candidate], run: CrossValidation, shift: ClassShift, seed: Seed
-) -> list[Any]:
-    """Name the models whose labels follow the class of the row or group left out."""
-    names = list(models)
-    asked = [replace(models[name], methods=(LABELS,), inspect=None) for name in names]
-
-    def predict(splits: Splits, positions: Sequence[int]) -> list[IntArray | None]:
-        probe = replace(run, splits=splits, raise_errors=False)
-        found = predict_held_out(probe, [asked[position] for position in positions])
-        return [each.stack(LABELS, shift.classes.values) for each in found]
-
-    return [
-        names[at] for at in shift.decides(len(names), predict, as_random_state(seed))
-    ]
-
-
 def _with_untrained_classes(message: str, resampling: Resampling) -> str:
     """Name the classes whose absence from train may be why a fit failed."""
     if (clause := resampling.untrained_classes) is None:
@@ -157,9 +79,3 @@ def _with_untrained_classes(message: str, resampling: Resampling) -> str:
         f"A fit failed, and {clause}. If that is the cause, merge or drop rare "
         f"classes. The error: {message}"
     )
-
-
-def _check_refits(folds: Splits, n_refits: int) -> None:
-    """Refuse a leave-one-out of which shortcuts leave too much to refit."""
-    if are_too_many(n_refits, folds.n_rows):
-        check_splits(folds.n_splits, folds.n_rows, "refit")

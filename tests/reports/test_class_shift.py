@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.model_selection import LeaveOneGroupOut, ShuffleSplit, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -51,6 +51,42 @@ def test_noise_in_subjects_scores_a_half(sizes, seed):
 def test_the_shift_is_found_whichever_splitter_leaves_out_each_row():
     cv = KFold(30, random_state=0)
     assert is_rebalanced(evaluate(DummyClassifier(), *blobs(10, 10, 10), cv=cv))
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "cv"),
+    [
+        (50, KFold(25, random_state=0)),
+        (40, ShuffleSplit(40, test_size=1, random_state=0)),
+        (40, ShuffleSplit(30, test_size=3, random_state=0)),
+    ],
+)
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_other_small_test_sets_shift_the_classes_too(n_rows, cv, class_weight):
+    model = SVC(C=0.1, class_weight=class_weight)
+    result = evaluate(model, *noise(n_rows, 0), cv=cv, scoring="accuracy")
+    assert result.metrics["accuracy"].low < 0.5 < result.metrics["accuracy"].high
+    assert is_rebalanced(result)
+
+
+def test_a_sound_model_takes_no_extra_fit_on_unstratified_folds():
+    Counting.calls.clear()
+    evaluate(Counting(), *blobs(100, 100), cv=KFold(20, random_state=0))
+    assert Counting.calls["fit"] == 20
+
+
+def test_folds_that_cannot_be_rebalanced_get_no_claim():
+    y = np.repeat([0, 1, 0, 1], [54, 6, 6, 54])
+    halves = list(KFold(2).split(y)) * 2
+    result = evaluate(DummyClassifier(), noise(120, 0)[0], y, cv=halves)
+    assert np.isnan(result.metrics["accuracy"].high)
+    assert "use a stratified splitter" in " ".join(str(result).split())
+
+
+def test_sorted_classes_that_train_never_holds_get_no_claim():
+    result = evaluate(GaussianNB(), *load_iris(return_X_y=True), cv=KFold(3))
+    assert np.isnan(result.metrics["accuracy"].high)
+    assert "100% of the test rows are of a class" in " ".join(str(result).split())
 
 
 def test_only_the_model_that_needs_it_is_rebalanced():

@@ -1,25 +1,25 @@
-"""Finding the models whose predictions the class shift of leave-one-out decides.
+"""Finding the models whose predictions are decided by the class shift of the splits.
 
-Leaving out a row or group makes its class rarer in train. A model that hardly uses
-``X`` then always predicts another class or, if it weighs classes, always that one.
+Holding out rows makes their class rarer in train. A model that hardly uses ``X`` then
+always predicts another class or, if it weighs classes, always that one. The shift is
+greatest under leave-one-out, and absent from folds that are exactly stratified.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from ..._data import FloatArray, IntArray, Labels, Seed
+from ..._data import FloatArray, IntArray, Labels, Seed, as_random_state, factorize
 from ..._data.limits import check_splits
-from ..._splitters import LeaveOneGroupOut, LeaveOneOut
+from ..._splitters import LeaveOneOut
 from ..._splitters.splits import Splits, draw_splits
 
 _PROBE_SHARE = 0.2
 _MOST_ROUNDS = 8
-# A model is cleared only once this many rows or groups have been predicted.
+# A model is cleared only once this many units have been predicted.
 _LEAST_PROBED = 16
-# A class takes part with one unit to predict, one to leave out and one to train on.
-_LEAST_UNITS = 3
 _LEAST_T = 2.0
 
 # Given splits and the positions of some models, returns each one's predicted class
@@ -29,17 +29,21 @@ Predict = Callable[[Splits, Sequence[int]], Sequence[IntArray | None]]
 
 @dataclass(frozen=True)
 class ClassShift:
-    """Splits that each leave out one unit, which is a row or a group.
+    """Splits whose test sets differ in their classes enough to move a score.
+
+    A unit is a group or, without groups, a row.
 
     Attributes
     ----------
     splits : Splits
     classes : Labels
         Each row's class.
-    unit_of_row : ndarray of shape (n_rows,)
-        The split that tests each row.
-    class_of_unit : ndarray of shape (n_splits,)
-        The class that leaving out each unit makes rarer.
+    units : Labels
+        Each row's unit.
+    test_shares : sparse array of shape (n_splits, n_classes)
+        The share of each class in each test set.
+    class_of_split : ndarray of shape (n_splits,)
+        The class that each split makes rarer in train, or -1 if there is none.
     probed : ndarray of shape (n_probed,)
         Two to four classes: the largest and the smallest, which a model without
         weights and one with them fall back on.
@@ -47,72 +51,107 @@ class ClassShift:
 
     splits: Splits
     classes: Labels
-    unit_of_row: IntArray
-    class_of_unit: IntArray
+    units: Labels
+    test_shares: sparse.csr_array
+    class_of_split: IntArray
     probed: IntArray
 
     @classmethod
     def of(
         cls, splits: Splits, classes: Labels, groups: Labels | None
     ) -> "ClassShift | None":
-        """Return None unless the splits leave out one unit at a time."""
-        n_rows = splits.n_rows
-        if (
-            splits.n_splits < (n_rows if groups is None else len(groups.values))
-            or len(splits.test_rows) != n_rows
-            or (splits.train_sizes + splits.test_sizes != n_rows).any()
-            or not np.bincount(splits.test_rows, minlength=n_rows).all()
-        ):
+        """Return None if even a model that followed the shift would gain little."""
+        counts = np.bincount(classes.codes, minlength=len(classes.values))
+        cells = splits.split_of_test_row * len(counts) + classes.codes[splits.test_rows]
+        cell_of_row, cells = factorize(cells)
+        split, code = np.divmod(cells, len(counts))
+        shares = np.bincount(cell_of_row) / splits.test_sizes[split]
+        excess = shares - counts[code] / splits.n_rows
+        best = np.lexsort((excess, split))[np.diff(split, append=-1) != 0]
+        rows = np.arange(splits.n_rows)
+        units = groups or Labels(rows, rows)
+        gain = np.average(excess[best], weights=splits.test_sizes)
+        if splits.n_splits < 2 or not _is_material(gain, units):
             return None
-        unit_of_row = np.empty(n_rows, dtype=np.intp)
-        unit_of_row[splits.test_rows] = splits.split_of_test_row
-        class_of_unit = _commonest_beyond_share(unit_of_row, classes)
-        n_units = np.bincount(class_of_unit[class_of_unit >= 0])
-        eligible = np.flatnonzero(n_units >= _LEAST_UNITS)
+        class_of_split = np.where(excess[best] > 1e-9, code[best], -1)
+        n_splits = np.bincount(class_of_split + 1, minlength=len(counts) + 1)[1:]
+        eligible = np.flatnonzero((n_splits >= 2) & (counts >= 3))
         if len(eligible) < 2:
             return None
-        by_size = eligible[np.bincount(classes.codes)[eligible].argsort(kind="stable")]
+        by_size = eligible[counts[eligible].argsort(kind="stable")]
         probed = np.union1d(by_size[:2], by_size[-2:])
-        return cls(splits, classes, unit_of_row, class_of_unit, probed)
+        shape = splits.n_splits, len(counts)
+        test_shares = sparse.csr_array((shares, (split, code)), shape)
+        return cls(splits, classes, units, test_shares, class_of_split, probed)
 
-    def decides(
-        self, n_models: int, predict: Predict, rng: np.random.RandomState
-    ) -> list[int]:
-        """Return the positions of the models whose predictions the shift decides.
+    @property
+    def leaves_one_out(self) -> bool:
+        """Whether each split tests one unit, so that skill and shift look alike."""
+        units, starts = self.units.codes[self.splits.test_rows], self.splits.bounds[:-1]
+        return bool((units == units[starts].repeat(self.splits.test_sizes)).all())
 
-        A round sets a fifth of the units aside. It predicts them once for each probed
-        class, having left out a unit of that class. The *lean* is how much more often
-        a class is predicted after its own unit was left out than after another's. It
-        is twice the bias of the accuracy. All rounds take no more fits than the
-        splits do, and a model that does not lean at first is spared the rest.
+    def may_explain(self, labels: IntArray | None) -> bool:
+        """Tell whether these predictions gain or lose much by following the split."""
+        if labels is None:
+            return False
+        in_split = self.test_shares[self.splits.split_of_test_row, labels]
+        counts = np.bincount(self.classes.codes, minlength=len(self.classes.values))
+        gain = np.mean(in_split - counts[labels] / self.splits.n_rows)
+        return _is_material(gain, self.units)
+
+    def decides(self, models: Sequence[int], predict: Predict, seed: Seed) -> list[int]:
+        """Return those of the models whose predictions the shift decides.
+
+        A round sets a fifth of the units aside, and predicts them once for each probed
+        class, from a train set in which that class is rarer. The *lean* is how much
+        more often a class is predicted from its own train set than from the others.
+        Under leave-one-out it is twice the bias of the accuracy. A model that does not
+        lean in the first rounds is spared the rest.
         """
-        n_units = self.splits.n_splits
-        n_rounds = max(2, min(_MOST_ROUNDS, n_units // len(self.probed)))
+        rng, n_units = as_random_state(seed), len(self.units.values)
+        n_rounds = np.clip(self.splits.n_splits // len(self.probed), 2, _MOST_ROUNDS)
         n_first = min(n_rounds, int(np.ceil(_LEAST_PROBED / _PROBE_SHARE / n_units)))
         # A bias of this lean takes up most of the slack in the interval.
         least = np.clip(1.3 / np.sqrt(n_units), 0.05, 0.25)
-        first = self._leans(n_first, range(n_models), predict, rng)
-        models = np.flatnonzero(abs(first.mean(axis=1)) >= least / 2).tolist()
-        leans = first[models]
-        if models and n_rounds > n_first:
-            more = self._leans(n_rounds - n_first, models, predict, rng)
+        leans = self._leans(n_first, models, predict, rng)
+        is_suspect = abs(leans.mean(axis=1)) >= least / 2
+        suspects, leans = np.asarray(models)[is_suspect], leans[is_suspect]
+        if len(suspects) and n_rounds > n_first:
+            more = self._leans(n_rounds - n_first, suspects.tolist(), predict, rng)
             leans = np.hstack([leans, more])
         noise = _LEAST_T * leans.std(axis=1) / np.sqrt(n_rounds - 1)
-        is_decided = abs(leans.mean(axis=1)) >= np.maximum(least, noise)
-        return [model for model, found in zip(models, is_decided, strict=True) if found]
+        return suspects[abs(leans.mean(axis=1)) >= np.maximum(least, noise)].tolist()
 
-    def rebalanced(self, random_state: Seed) -> Splits:
-        """Return the same test sets, with the same class counts in every train set."""
-        splits, y = self.splits, self.classes.codes
+    def rebalanced(self, seed: Seed) -> Splits | None:
+        """Return the same test sets, with the same class counts in every train set.
+
+        The result is None if that would drop most of a probed class.
+        """
+        splits, codes = self.splits, self.classes.codes
         check_splits(splits.n_splits, splits.n_rows, "rebalance")
         if splits.is_leave_one_out:
-            by_row = LeaveOneOut(rebalance=True, random_state=random_state)
-            return draw_splits(by_row, y, y)
-        by_group = LeaveOneGroupOut(rebalance=True, random_state=random_state)
-        pairs = enumerate(by_group.split(y, y, self.unit_of_row))
-        return Splits.from_splits(
-            ((train, splits.test(split)) for split, (train, _) in pairs), len(y)
+            splitter = LeaveOneOut(rebalance=True, random_state=seed)
+            return draw_splits(splitter, codes, codes)
+        rng, n_classes = as_random_state(seed), len(self.classes.values)
+        numbers = range(splits.n_splits)
+        counts = np.array(
+            [np.bincount(codes[splits.train(i)], minlength=n_classes) for i in numbers]
         )
+        kept = counts.min(axis=0)
+        if (2 * kept < counts.mean(axis=0))[self.probed].any():
+            return None
+
+        def rebalance(split: int) -> tuple[IntArray, IntArray]:
+            # Rows go unit by unit, as a model can tell that a class has a group fewer.
+            train, found = splits.train(split), counts[split]
+            turns = rng.permutation(len(self.units.values))[self.units.codes[train]]
+            order = np.lexsort((turns, codes[train]))
+            stays = np.arange(len(train)) < (found.cumsum() - found + kept).repeat(
+                found
+            )
+            return train[np.sort(order[stays])], splits.test(split)
+
+        return Splits.from_splits(map(rebalance, numbers), splits.n_rows)
 
     def _leans(
         self,
@@ -128,13 +167,11 @@ class ClassShift:
         for position, labels in enumerate(predict(splits, models)):
             if labels is None:
                 continue
-            counts = np.add.reduceat(
-                labels[:, None] == self.probed, splits.bounds[:-1], dtype=np.intp
-            )
-            # By round, by the class left out, and by the class predicted.
-            shares = (counts / splits.test_sizes[:, None]).reshape(
-                -1, n_probed, n_probed
-            )
+            is_class = labels[:, None] == self.probed
+            counts = np.add.reduceat(is_class, splits.bounds[:-1], dtype=np.intp)
+            shares = counts / splits.test_sizes[:, None]
+            # By round, by the class that is rarer in train, and by the class predicted.
+            shares = shares.reshape(n_rounds, n_probed, n_probed)
             own = np.einsum("rkk->rk", shares)
             others = (shares.sum(axis=1) - own) / (n_probed - 1)
             leans[position] = (own - others).mean(axis=1)
@@ -143,44 +180,29 @@ class ClassShift:
     def _draw_round(
         self, rng: np.random.RandomState
     ) -> Iterator[tuple[IntArray, IntArray]]:
-        """Yield a split for each probed class. Only the unit left out differs."""
-        turns = _shuffled_ranks(self.class_of_unit + 1, rng)
-        n_units = np.bincount(self.class_of_unit + 1)[self.class_of_unit + 1]
-        is_probe = (turns < np.ceil(_PROBE_SHARE * n_units)) & (n_units >= _LEAST_UNITS)
-        is_last = turns == n_units - 1
-        codes, in_test = self.classes.codes, is_probe[self.unit_of_row]
-        is_spare = ~in_test & ~is_last[self.unit_of_row]
-        # Other rows of its class stand in for each probe row. The class counts are
-        # then exactly those of the real splits, which a solver's rounding can turn on.
-        train = np.arange(len(codes))
-        for code in np.unique(codes[in_test]):
-            is_class = codes == code
-            if len(spare := rng.permutation(np.flatnonzero(is_spare & is_class))):
-                train[in_test & is_class] = np.resize(spare, np.sum(in_test & is_class))
-        for code in self.probed:
-            is_left_out = (is_last & (self.class_of_unit == code))[self.unit_of_row]
-            yield train[~(in_test | is_left_out)[train]], np.flatnonzero(in_test)
+        """Yield a real train set for each probed class, and the same rows to predict.
+
+        Other rows of its class stand in for each of those rows. The class counts are
+        then exactly those of the real split, which a solver's rounding can turn on.
+        """
+        codes, n_units = self.classes.codes, len(self.units.values)
+        in_test = (rng.permutation(n_units) < _PROBE_SHARE * n_units)[self.units.codes]
+        numbers = (np.flatnonzero(self.class_of_split == k) for k in self.probed)
+        trains = [self.splits.train(rng.choice(splits)) for splits in numbers]
+        is_spare = ~in_test
+        for train in trains:
+            is_spare &= np.bincount(train, minlength=len(codes)) > 0
+        stand_ins = np.arange(len(codes))
+        for code in np.flatnonzero(np.bincount(codes[in_test])):
+            rows = np.flatnonzero(in_test & (codes == code))
+            if len(spare := np.flatnonzero(is_spare & (codes == code))):
+                stand_ins[rows] = np.resize(rng.permutation(spare), len(rows))
+        for train in trains:
+            rows = stand_ins[train]
+            yield rows[~in_test[rows]], np.flatnonzero(in_test)
 
 
-def _commonest_beyond_share(unit_of_row: IntArray, classes: Labels) -> IntArray:
-    """Return the class that most exceeds its share in each unit, or -1 if none does."""
-    n_rows, n_classes = len(unit_of_row), len(classes.values)
-    cells, counts = np.unique(
-        unit_of_row * n_classes + classes.codes, return_counts=True
-    )
-    units, codes = np.divmod(cells, n_classes)
-    expected = np.bincount(unit_of_row)[units] * np.bincount(classes.codes)[codes]
-    excess = counts * n_rows - expected
-    order = np.lexsort((excess, units))
-    best = order[np.diff(units, append=-1) != 0]
-    return np.where(excess[best] > 0, codes[best], -1)
-
-
-def _shuffled_ranks(codes: IntArray, rng: np.random.RandomState) -> IntArray:
-    """Number the entries that share each code from 0, in a random order."""
-    shuffled = rng.permutation(len(codes))
-    order = shuffled[codes[shuffled].argsort(kind="stable")]
-    counts = np.bincount(codes)
-    ranks = np.empty(len(codes), dtype=np.intp)
-    ranks[order] = np.arange(len(codes)) - (counts.cumsum() - counts).repeat(counts)
-    return ranks
+def _is_material(gain: float, units: Labels) -> bool:
+    """Tell whether a bias in accuracy is about a standard error, or two if it harms."""
+    least = (0.6 if gain > 0 else 1.0) / np.sqrt(len(units.values))
+    return bool(abs(gain) >= min(0.25, least))

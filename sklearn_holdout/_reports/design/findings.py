@@ -10,7 +10,10 @@ from ..._data.spellings import find_spellings
 from ..._splitters.leakage import Leak, find_leaks
 from ..._splitters.splits import Splits
 from .dependence import Dependence, is_material
+from .missing_classes import find_untrained_classes
 
+# New data also hold classes that are too rare to have been learnt.
+_LEAST_TO_LEARN = 5
 _CHOICES = (
     "For new groups at later times, leave cv out or use "
     "TimeSeriesSplit(new_groups=True). For the same groups at later times, pass times "
@@ -27,7 +30,7 @@ class Finding(NamedTuple):
         What a report does: it raises ``message``, gives it as the reason for making
         no claim, narrows its claim to the period of the data, or shows it as a note.
     problem : str
-        The sentence of ``describe_splits``.
+        The sentence of ``describe_splits``; empty if it has no need of one.
     message : str
         The words of a report: sentences for an error, and otherwise a clause.
     """
@@ -45,6 +48,12 @@ def inspect_splits(
         *_declared_leaks(splits, dependence),
         *_undeclared_leaks(splits, dependence, classes),
     ]
+    if classes is not None and (
+        clause := _unlearnt_classes(splits, dependence, classes)
+    ):
+        findings.append(
+            Finding("no claim", "", f"{clause}. Shuffle or stratify the folds")
+        )
     if classes is not None and (spellings := find_spellings(classes.values)):
         clause = (
             "some classes differ only in case or outer spaces, and are scored as "
@@ -134,6 +143,29 @@ def _undeclared_leaks(
             yield Finding("note", "", f"copies are kept together: {clause}")
 
 
+def _unlearnt_classes(
+    splits: Splits, dependence: Dependence, classes: Labels
+) -> str | None:
+    """Word it if, as with sorted rows, common classes are tested but never learnt."""
+    if splits.n_splits == 1 or dependence.times:
+        return None
+    units = dependence.clusters
+    codes = classes.codes
+    if units is not None:
+        codes = np.unique(units.codes * len(classes.values) + codes) % len(
+            classes.values
+        )
+    is_common = np.bincount(codes, minlength=len(classes.values)) >= _LEAST_TO_LEARN
+    is_lacking = is_common & find_untrained_classes(splits, classes)
+    if not is_lacking.any():
+        return None
+    is_unseen = ~_has_match_in_train(splits, classes.codes)
+    is_unseen &= is_lacking[classes.codes[splits.test_rows]]
+    if not is_material(splits.test_rows, is_unseen, None):
+        return None
+    return f"{_share(is_unseen)} of the test rows are of a class that train lacks"
+
+
 def _leak(
     clause: str, remedy: str, splits: Splits, is_seen: BoolArray, classes: Labels | None
 ) -> Finding:
@@ -149,7 +181,7 @@ def _has_match_in_train(splits: Splits, codes: IntArray) -> BoolArray:
         return np.bincount(codes)[codes] > 1
     is_seen = np.empty(len(splits.test_rows), dtype=bool)
     for split in range(splits.n_splits):
-        in_train = np.zeros(splits.n_rows, dtype=bool)
+        in_train = np.zeros(codes.max() + 1, dtype=bool)
         in_train[codes[splits.train(split)]] = True
         is_seen[splits.span(split)] = in_train[codes[splits.test(split)]]
     return is_seen

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..._data import Labels, brief_list
+from ..._data import BoolArray, Labels, brief_list
 from ..._splitters.splits import Splits
 
 
-def describe_untrained_classes(splits: Splits, classes: Labels) -> str | None:
-    """Return a clause that names the classes that any train set lacks."""
+def find_untrained_classes(splits: Splits, classes: Labels) -> BoolArray:
+    """Mark the classes that occur, and that any train set lacks."""
     counts = np.bincount(classes.codes, minlength=len(classes.values))
     # A larger class does not fit among the rows that a split leaves out.
     is_small = (counts > 0) & (counts <= splits.n_rows - splits.train_sizes.min())
@@ -17,12 +17,17 @@ def describe_untrained_classes(splits: Splits, classes: Labels) -> str | None:
         for split in range(splits.n_splits):
             codes = classes.codes[splits.train(split)]
             is_lacking |= is_small & (np.bincount(codes, minlength=len(counts)) == 0)
-    if not len(lacking := np.flatnonzero(is_lacking)):
+    return is_lacking
+
+
+def describe_untrained_classes(splits: Splits, classes: Labels) -> str | None:
+    """Return a clause that names those classes, if there are any."""
+    if not len(lacking := np.flatnonzero(find_untrained_classes(splits, classes))):
         return None
     names = brief_list(classes.values[lacking])
     if len(lacking) > 1:
         return f"some splits train on no row of the classes {names}"
-    n_rows = counts[lacking[0]]
+    n_rows = np.count_nonzero(classes.codes == lacking[0])
     return (
         f"some splits train on no row of the class {names}, which has {n_rows:,} "
         f"row{'s' * int(n_rows != 1)}"

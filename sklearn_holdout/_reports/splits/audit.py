@@ -23,7 +23,7 @@ def audit_splits(
     name: str, drawn: DrawnDesign, classes: Labels | Indicators | None
 ) -> SplitSummary:
     """Summarise a design in counts and sentences, which keep none of its rows."""
-    splits, findings = drawn.splits, drawn.findings
+    splits, findings = drawn.splits, [each for each in drawn.findings if each.problem]
     groups, times = drawn.dependence.respelled_groups, drawn.dependence.times
     sizes = np.column_stack([splits.train_sizes, splits.test_sizes])
     class_counts, group_counts, spans = [], [], []
@@ -46,7 +46,7 @@ def audit_splits(
         None if times is None else _times_at(np.reshape(spans, (-1, 2, 2)), times),
         tuple(each.problem for each in findings if each.effect != "note"),
         tuple(_find_gaps(sizes, classes, counts)),
-        tuple(f.problem for f in findings if f.effect == "note" and f.problem),
+        tuple(each.problem for each in findings if each.effect == "note"),
         bin_splits(
             splits, classes if isinstance(classes, Labels) else None, groups, times
         ),
