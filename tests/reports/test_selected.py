@@ -75,7 +75,7 @@ def test_a_clear_winner_keeps_its_score():
 
 
 @pytest.mark.parametrize(
-    "scoring", ["roc_auc", "neg_median_absolute_error", lambda m, X, y: m.score(X, y)]
+    "scoring", ["gini", "neg_median_absolute_error", lambda m, X, y: m.score(X, y)]
 )
 def test_any_kind_of_scorer_is_corrected(scoring):
     noise = np.random.RandomState(0).randn(150, 3)

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.special import logit
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
+from statsmodels.discrete.discrete_model import Logit
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from sklearn_holdout import evaluate, evaluate_predictions
@@ -133,6 +135,10 @@ def test_a_gap_is_wider_where_shared_groups_push_subgroups_apart():
         (lambda report: report.by(X), "one value per row"),
         (lambda report: report.by(SITE).difference("north", "east"), "got 'east'"),
         (lambda report: report.by(SITE).difference("west", "west"), "twice"),
+        (
+            lambda _: evaluate_predictions(y, y_score=9 * RISK).calibration(),
+            "calibration needs probabilities, but y_score holds",
+        ),
         (lambda report: report.at_threshold(20), "from 0 to 1; got 20"),
         (lambda report: report.at_threshold(np.nan), "from 0 to 1; got nan"),
         (
@@ -185,6 +191,21 @@ def test_probabilities_are_kept_whatever_the_scoring(cv):
 def test_the_usual_threshold_gives_the_report_itself(report):
     found = report.at_threshold(0.5).metrics
     assert {name: found[name] for name in report.metrics} == report.metrics
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+def test_calibration_is_statsmodels_regression_on_the_log_odds(positive):
+    found = evaluate_predictions(
+        y, y_score=np.c_[1 - RISK, RISK], pos_label=positive
+    ).calibration()
+    risk, happened = (RISK if positive else 1 - RISK), (y == positive) * 1.0
+    odds, ones = logit(risk), np.ones(300)
+    slope = Logit(happened, np.c_[ones, odds]).fit(disp=0).params[1]
+    (intercept,) = Logit(happened, ones, offset=odds).fit(disp=0).params
+    expected = [slope, intercept, happened.sum() / risk.sum()]
+    assert found.to_frame()["value"].tolist() == pytest.approx(expected, abs=1e-6)
+    assert found["slope"].low < 1 < found["slope"].high
+    assert "observed_over_expected" in str(found)
 
 
 def test_nothing_is_fitted_again():

@@ -46,9 +46,6 @@ class OneVersusRest:
     confidence: float
 
     def estimate(self, name: str, output: np.ndarray) -> Estimate:
-        if name == "specificity":
-            negative = replace(self, target=replace(self.target, positive=0))
-            return negative.estimate("recall", output)
         found = named_scorer(name, self.target).measure(
             output, self.target, self.design
         )

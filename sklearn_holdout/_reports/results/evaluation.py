@@ -13,6 +13,7 @@ from ..._data import FloatArray, brief, brief_list
 from ..._inference import Estimate, Measurement
 from ..._metrics import Scorer, natural_name
 from ..._render import Document, Page
+from .calibration import Calibration
 from .evaluation_page import evaluation_page, evaluation_records, verdict
 from .measuring import Measured
 from .outputs import Predictions
@@ -209,6 +210,24 @@ class Evaluation(StorableResult):
         title = f"{self._about.title}, at a threshold of {threshold:g}"
         return self._of(found, replace(self._about, title=title), self._confidence)
 
+    def calibration(self) -> Calibration:
+        """Tell how well the positive class's probabilities match what happened.
+
+        Returns
+        -------
+        mapping
+            From these names to estimates. It prints as a table, and has ``to_frame``.
+
+            - ``"slope"``: of a logistic regression of the outcome on the log-odds.
+              It is ideally 1, and less if the probabilities are too extreme.
+            - ``"intercept"``: of that regression with a slope of 1. It is ideally 0,
+              and less if the probabilities are too high.
+            - ``"observed_over_expected"``: the positive rows over the sum of the
+              probabilities. It is ideally 1.
+        """
+        outputs = self._measured("calibration").outputs
+        return Calibration.of(outputs, self._about, self._confidence)
+
     def per_class(self) -> ClassReport:
         """Return each class's figures against the rest.
 
@@ -365,6 +384,8 @@ class Evaluation(StorableResult):
         pages, kinds = [self._page()], evaluation_kinds(self)
         if self._held_out and "confusion_matrix" in kinds:
             pages.append(self.per_class()._page())
+        if "thresholds" in kinds:
+            pages.append(self.calibration()._page())
         plots = {kind: partial(plot_evaluation, self, kind) for kind in kinds}
         facts = run_as_text(self._about.run) | {"Engine": self.engine}
         return Document(pages, plots, facts)

@@ -10,7 +10,7 @@ from ..._data import brief
 from ..._metrics import LABELS, named_scorer
 from .measuring import Measured
 
-_OF_LABELS = ("accuracy", "precision", "recall", "f1")
+_OF_LABELS = ("accuracy", "precision", "recall", "f1", "specificity", "npv")
 
 
 def measure_at(threshold: Any, whole: Measured) -> Measured:

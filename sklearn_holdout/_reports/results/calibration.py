@@ -1,0 +1,67 @@
+"""Whether a model's probabilities mean what they say."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..._inference import Estimate
+from ..._metrics import measure_calibration
+from ..._render import Page, Table
+from .outputs import ModelOutputs
+from .provenance import Provenance
+from .result import MappingResult
+from .wording import (
+    claim_note,
+    number_format,
+    percent,
+    positive_class_note,
+    value_and_interval,
+)
+
+_IDEALS = {"slope": 1, "intercept": 0, "observed_over_expected": 1}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Calibration(MappingResult[Estimate]):
+    """Maps each figure of calibration to its estimate."""
+
+    _about: Provenance
+    _pos_label: Any
+
+    @classmethod
+    def of(
+        cls, outputs: ModelOutputs, about: Provenance, confidence: float
+    ) -> "Calibration":
+        probabilities, target = (
+            outputs.positive_probabilities("calibration"),
+            outputs.target,
+        )
+        found = measure_calibration(
+            probabilities, outputs.truth == target.positive, outputs.design
+        )
+        estimates = {
+            name: about.claimed(found[name].estimate(confidence)) for name in _IDEALS
+        }
+        return cls(estimates, about, target.pos_label)
+
+    def _page(self) -> Page:
+        rows = [
+            [name, *value_and_interval(each, number_format([each])), str(_IDEALS[name])]
+            for name, each in self.items()
+        ]
+        notes = [
+            *positive_class_note(self._pos_label),
+            claim_note(self._about.claim),
+            "A slope below 1 means that the probabilities are too extreme, and an "
+            "intercept below 0 that they are too high.",
+        ]
+        level = percent(self["slope"].confidence)
+        title = f"Calibration of {self._about.title}, {level} intervals"
+        table = Table(["figure", "value", "interval", "ideal"], rows, "lrrr")
+        return Page(title, [table], notes)
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {"figure": name, "value": each.value, "low": each.low, "high": each.high}
+            | {"method": each.method}
+            for name, each in self.items()
+        ]
