@@ -13,7 +13,7 @@ from .cross_validation import CrossValidation
 from .guards import solve, use_real_classes
 from .held_out import HeldOutPredictions
 from .plan import Chain, runs
-from .split_data import Features, as_features, as_scaler
+from .split_data import ModelInput, as_model_input, as_scaler
 
 # A shortcut and the real fit that checks it cost about two fits.
 _LEAST_FITS = 3
@@ -27,7 +27,7 @@ def solve_all_splits(
     A shortcut that has had its try here is taken out of that plan.
     """
     results, plan = {}, []
-    features = cache(partial(as_features, cv.X))
+    features = cache(partial(as_model_input, cv.X))
     for group in runs(chains, lambda chain: chain.groups[-1]):
         shortcut, scaler = group[0].shortcut(), None
         if isinstance(shortcut, Shortcut) and not shortcut.by_fold:
@@ -58,7 +58,7 @@ def unsolved(cv: CrossValidation, chain: Chain) -> HeldOutPredictions:
 
 
 def _solve(
-    cv: CrossValidation, chains: list[Chain], features: Callable[[], Features]
+    cv: CrossValidation, chains: list[Chain], features: Callable[[], ModelInput]
 ) -> dict[int, HeldOutPredictions]:
     if len(chains) * cv.splits.n_splits < _LEAST_FITS:
         raise NotCovered("too few fits to save any")

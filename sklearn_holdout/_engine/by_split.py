@@ -14,7 +14,7 @@ from .held_out import Failure, SplitResult
 from .nested import cut_down, read_off
 from .plan import Chain, runs
 from .refit import CannotCopy, Fold
-from .split_data import Features, as_features
+from .split_data import ModelInput, as_model_input
 
 
 class SplitRunner:
@@ -121,14 +121,14 @@ class SplitRunner:
         return results
 
 
-def _stack(tables: list[Any], rows: list[np.ndarray]) -> Features:
+def _stack(tables: list[Any], rows: list[np.ndarray]) -> ModelInput:
     """Join what the steps made of several sets of rows."""
     if any(isinstance(table, Failure) for table in tables):
         raise NotCovered("a step failed")
-    parts, epsilons, _ = zip(*map(as_features, tables), strict=True)
+    parts, epsilons, _ = zip(*map(as_model_input, tables), strict=True)
     kinds = {(type(table), X.shape[1]) for table, X in zip(tables, parts, strict=True)}
     if len(kinds) > 1 or [X.shape[0] for X in parts] != list(map(len, rows)):
         raise NotCovered("the steps give other rows or columns for the test rows")
     is_sparse = sparse.issparse(parts[0])
     X = sparse.vstack(parts, format="csr") if is_sparse else np.vstack(parts)
-    return Features(X, max(epsilons))
+    return ModelInput(X, max(epsilons))

@@ -14,7 +14,7 @@ from .cross_validation import CrossValidation
 from .held_out import HeldOutPredictions, SplitResult
 from .plan import Chain
 from .responses import choose_methods
-from .split_data import Features, make_split_data
+from .split_data import ModelInput, make_split_data
 
 # This many responses show the scale of all; one row's would not.
 _SAMPLE = 1000
@@ -41,7 +41,7 @@ class Solved(NamedTuple):
 def solve(
     cv: CrossValidation,
     chains: Sequence[Chain],
-    features: Features,
+    features: ModelInput,
     sides: Sequence[Splits],
     rows: IntArray | slice = slice(None),
 ) -> list[Solved]:

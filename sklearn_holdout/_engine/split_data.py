@@ -17,7 +17,7 @@ from .responses import all_methods, choose_methods
 from .steps import Step, has_callbacks
 
 
-class Features(NamedTuple):
+class ModelInput(NamedTuple):
     """Finite float64 columns, a refit's rounding error on them, and their scaler."""
 
     X: Any
@@ -42,7 +42,7 @@ def as_scaler(steps: list[Step]) -> Scaler:
     raise NotCovered("too few candidates share the rows that these steps transform")
 
 
-def as_features(X: Any) -> Features:
+def as_model_input(X: Any) -> ModelInput:
     """Convert what scikit-learn would take as a table of finite numbers."""
     if get_config()["array_api_dispatch"]:
         raise NotCovered("no shortcut under array API dispatch")
@@ -64,13 +64,13 @@ def as_features(X: Any) -> Features:
     # A sparse sum would sort the caller's entries in place.
     if not np.isfinite((X.data if sparse.issparse(X) else X).sum()):
         raise NotCovered("X has missing or infinite values")
-    return Features(X, epsilon)
+    return ModelInput(X, epsilon)
 
 
 def make_split_data(
     cv: CrossValidation,
     chain: Chain,
-    features: Features,
+    features: ModelInput,
     splits: Splits,
     rows: IntArray | slice,
 ) -> SplitData:

@@ -116,7 +116,7 @@ class TrainMoments(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Classes:
+class ClassResiduals:
     """Rows as residuals from the means of their classes."""
 
     y: IntArray
@@ -126,7 +126,7 @@ class Classes:
     residuals: FloatArray
 
     @classmethod
-    def of(cls, X: FloatArray, data: SplitData) -> "Classes":
+    def of(cls, X: FloatArray, data: SplitData) -> "ClassResiduals":
         y, n_classes = data.y, data.n_classes
         sizes = np.bincount(y, data.weights, n_classes).astype(float)
         # Measured from one of its rows, what is constant in a class is exactly zero.
@@ -138,7 +138,7 @@ class Classes:
         residuals -= shifts.take(y, axis=0)
         return cls(y, data.weights, sizes, X[members] + shifts, residuals)
 
-    def times(self, matrix: FloatArray) -> "Classes":
+    def times(self, matrix: FloatArray) -> "ClassResiduals":
         return replace(
             self, means=self.means @ matrix, residuals=self.residuals @ matrix
         )
@@ -185,8 +185,8 @@ def train_sizes(
     return np.where(sizes > LEAST_REMAINDER * whole, sizes, np.nan)
 
 
-class Columns:
-    """A dense task's columns, centred, and what its scaler does to them in a split."""
+class CentredColumns:
+    """Dense columns, centred, and what the scaler does to them in a split."""
 
     def __init__(self, data: SplitData) -> None:
         self._data = data

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from .._data import BoolArray, FloatArray
-from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_saving
+from ._batches import (
+    Batch,
+    CentredColumns,
+    ClassResiduals,
+    TrainMoments,
+    batches,
+    require_saving,
+)
 from ._moments import EPSILON, LEAST_REMAINDER
 from ._scores import (
     ClassScores,
@@ -25,7 +32,7 @@ class _TrainSets:
     """A batch of train sets. All is in the units of X."""
 
     data: SplitData
-    columns: Columns
+    columns: CentredColumns
     batch: Batch
     train: TrainMoments
     # Within the classes, and those that the scaler divides by.
@@ -71,8 +78,8 @@ class _TrainSets:
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     """Given equal priors, labels follow plain distances; all else standardised ones."""
     require_saving(data, len(models))
-    columns = Columns(data)
-    classes = Classes.of(columns.centred, data)
+    columns = CentredColumns(data)
+    classes = ClassResiduals.of(columns.centred, data)
     fixed, within = _fixed_priors(models[0].priors, data), classes.squares.sum(axis=0)
     if not within.any() or np.any(columns.varies & (within == 0)):
         raise NotCovered("a column is constant within the classes")

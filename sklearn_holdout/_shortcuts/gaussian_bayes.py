@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from .._data import FloatArray
-from ._batches import Batch, Classes, Columns, TrainMoments, batches, require_saving
+from ._batches import (
+    Batch,
+    CentredColumns,
+    ClassResiduals,
+    TrainMoments,
+    batches,
+    require_saving,
+)
 from ._moments import EPSILON
 from ._scores import (
     ClassScores,
@@ -24,8 +31,8 @@ _LEAST_WEIGHT = 1e-7
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     require_saving(data, len(models))
-    columns = Columns(data)
-    classes = Classes.of(columns.centred, data)
+    columns = CentredColumns(data)
+    classes = ClassResiduals.of(columns.centred, data)
     priors = fixed_priors(models[0].priors, data)
     all_scores = [ClassScores(data, by_evidence) for _ in models]
     for batch in batches(data.splits, classes.means.size, data.X.shape[1]):
@@ -45,8 +52,8 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
 
 def _log_densities(
     data: SplitData,
-    columns: Columns,
-    classes: Classes,
+    columns: CentredColumns,
+    classes: ClassResiduals,
     train: TrainMoments,
     X: FloatArray,
     smoothing: FloatArray,
@@ -71,7 +78,9 @@ def _log_densities(
     return values, errors
 
 
-def _smoothing_unit(data: SplitData, columns: Columns, batch: Batch) -> FloatArray:
+def _smoothing_unit(
+    data: SplitData, columns: CentredColumns, batch: Batch
+) -> FloatArray:
     """Return the largest variance that each split's model sees, in the units of X."""
     if data.scaler.with_std:
         return columns.squared_scales(batch) * columns.varies.any()

@@ -11,7 +11,7 @@ from .._moments import EPSILON, SMALL_TABLE, row_blocks
 from .._scores import ClassScores, by_evidence
 from .._ties import require_distinct_rows
 from ..base import NotCovered, ShortcutResult, SplitData
-from .counts import Counts, difference, weigh, with_each_entry_once
+from .counts import ClassCounts, difference, weigh, with_each_entry_once
 from .thresholds import MovingThresholds
 
 
@@ -25,7 +25,7 @@ def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
             raise NotCovered("no shortcut for this threshold behind a scaler")
         _by_fold(MovingThresholds(models[0], data), candidates)
     else:
-        counts = Counts(_binarize(data, threshold), models[0], data)
+        counts = ClassCounts(_binarize(data, threshold), models[0], data)
         if data.splits.is_leave_one_out and data.weights is None:
             _leave_one_out(counts, candidates)
         else:
@@ -49,7 +49,11 @@ def _binarize(data: SplitData, threshold: float | None) -> Any:
 
 
 def _line(
-    counts: Counts, on: FloatArray, off: FloatArray, sizes: FloatArray, alpha: float
+    counts: ClassCounts,
+    on: FloatArray,
+    off: FloatArray,
+    sizes: FloatArray,
+    alpha: float,
 ) -> tuple[FloatArray, FloatArray]:
     """Estimate the slopes and the intercepts, given counts by class and column."""
     whole, n_columns = counts.sizes[:, None], on.shape[-1]
@@ -64,7 +68,7 @@ def _line(
     return log_on - log_off, intercepts
 
 
-def _by_fold(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
+def _by_fold(counts: ClassCounts, candidates: list[tuple[float, ClassScores]]) -> None:
     if counts.sums.size > max(counts.X.size / 2, SMALL_TABLE):
         raise NotCovered("a fit is mostly logarithms, which each split needs anew")
     require_distinct_rows(counts.X, counts.data)
@@ -78,7 +82,9 @@ def _by_fold(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> Non
             scores.put(batch.span, *weigh(tested, slopes) + constants)
 
 
-def _leave_one_out(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
+def _leave_one_out(
+    counts: ClassCounts, candidates: list[tuple[float, ClassScores]]
+) -> None:
     """Whichever way a row has a column, one row fewer of its class has it that way."""
     data, (n_rows, n_columns) = counts.data, counts.X.shape
     if sparse.issparse(counts.X) and with_each_entry_once(counts.X).nnz < counts.X.nnz:

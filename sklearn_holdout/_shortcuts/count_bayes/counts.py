@@ -16,7 +16,7 @@ from .._scores import fixed_priors, train_priors
 from ..base import SplitData
 
 
-class Counts:
+class ClassCounts:
     """The weight of each class, and the sum of its rows of a non-negative ``X``."""
 
     def __init__(self, X: Any, model: Any, data: SplitData) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._batches import Columns
+from .._batches import CentredColumns
 from .._moments import row_blocks
 from .._scores import ClassScores, by_evidence
 from ..base import NotCovered, ShortcutResult, SplitData
-from .counts import Counts, difference, weigh, with_each_entry_once
+from .counts import ClassCounts, difference, weigh, with_each_entry_once
 
 
 def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
@@ -22,7 +22,7 @@ def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
         raise NotCovered("the model would meet negative values")
     if is_sparse and data.scaler.with_std:
         raise NotCovered("no shortcut for sparse counts behind a scaler")
-    counts = Counts(data.X, models[0], data)
+    counts = ClassCounts(data.X, models[0], data)
     candidates = [
         (float(model.alpha), ClassScores(data, by_evidence)) for model in models
     ]
@@ -33,9 +33,9 @@ def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     return [scores.result() for _, scores in candidates]
 
 
-def _by_fold(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
+def _by_fold(counts: ClassCounts, candidates: list[tuple[float, ClassScores]]) -> None:
     data, n_columns = counts.data, counts.X.shape[1]
-    columns = Columns(data) if data.scaler.with_std else None
+    columns = CentredColumns(data) if data.scaler.with_std else None
     for batch in counts.batches():
         (sizes, sums), whole = counts.train(batch), counts.sums
         if columns:
@@ -63,7 +63,9 @@ def _by_fold(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> Non
             scores.put(batch.span, *weigh(tested, slopes) + log_priors)
 
 
-def _leave_one_out(counts: Counts, candidates: list[tuple[float, ClassScores]]) -> None:
+def _leave_one_out(
+    counts: ClassCounts, candidates: list[tuple[float, ClassScores]]
+) -> None:
     """Only a row's own class changes, and only in the row's own columns."""
     data, sums, totals = counts.data, counts.sums, counts.sums.sum(axis=1)
     (n_rows, n_columns), classes = counts.X.shape, np.arange(data.n_classes)

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from ..._data import FloatArray
-from .._batches import Batch, Columns, batches, train_sizes
+from .._batches import Batch, CentredColumns, batches, train_sizes
 from .._moments import EPSILON
 from ..base import NotCovered, SplitData
-from .counts import Counts
+from .counts import ClassCounts
 
 
-class MovingThresholds(Counts):
+class MovingThresholds(ClassCounts):
     """Values above every threshold are counted once; those in between are sorted."""
 
     def __init__(self, model: Any, data: SplitData) -> None:
-        self._columns = columns = Columns(data)
+        self._columns = columns = CentredColumns(data)
         columns.require_exact_constants(columns.mean)
         self._binarize, (n_rows, n_columns) = float(model.binarize), data.X.shape
         self.data = data

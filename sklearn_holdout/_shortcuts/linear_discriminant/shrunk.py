@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._data import FloatArray
-from .._batches import Batch, Classes, Columns, batches
+from .._batches import Batch, CentredColumns, ClassResiduals, batches
 from .._moments import LEAST_REMAINDER
 from .._scores import ClassScores, train_priors
 from ..base import ShortcutResult, SplitData
@@ -19,7 +19,7 @@ _LEAST_SHRINKAGE = 1e-3
 _LARGEST_CONDITION = 1e12
 
 
-class _Solution(NamedTuple):
+class _Coefficients(NamedTuple):
     # By split, class and column.
     coefficients: FloatArray
     # At most the least eigenvalue of each split's covariance.
@@ -27,8 +27,8 @@ class _Solution(NamedTuple):
 
 
 def solve(shrinkages: Sequence[float], data: SplitData) -> list[ShortcutResult]:
-    columns, n_columns = Columns(data), data.X.shape[1]
-    classes, offset = Classes.of(columns.centred, data), columns.offset
+    columns, n_columns = CentredColumns(data), data.X.shape[1]
+    classes, offset = ClassResiduals.of(columns.centred, data), columns.offset
     scatter, spectrum = classes.residuals.T @ classes.residuals, None
     squares, per_split = scatter.diagonal(), classes.means.size + n_columns**2
     if data.splits.is_leave_one_out and not data.scaler.with_std:
@@ -71,7 +71,7 @@ def solve(shrinkages: Sequence[float], data: SplitData) -> list[ShortcutResult]:
 
 def _factorise(
     covariances: FloatArray, means: FloatArray, shrinkages: Sequence[float]
-) -> Iterator[_Solution]:
+) -> Iterator[_Coefficients]:
     n_columns = means.shape[2]
     traces = np.einsum("sjj->s", covariances)
     covariances[~np.isfinite(traces)] = 0
@@ -85,16 +85,16 @@ def _factorise(
         np.einsum("sjj->sj", shrunk)[:] += ridge[:, None]
         # A singular covariance is refitted, but must not spoil its batch.
         shrunk[~(floor * _LARGEST_CONDITION > traces.clip(0))] = np.eye(n_columns)
-        yield _Solution(np.linalg.solve(shrunk, means.mT).mT, floor)
+        yield _Coefficients(np.linalg.solve(shrunk, means.mT).mT, floor)
 
 
 def _downdate(
     spectrum: FloatArray,
-    classes: Classes,
+    classes: ClassResiduals,
     batch: Batch,
     means: FloatArray,
     shrinkages: Sequence[float],
-) -> Iterator[_Solution]:
+) -> Iterator[_Coefficients]:
     """On the axes of all rows' scatter, a row leaves a diagonal less rank one."""
     n_rows, sizes = len(classes.y) - 1, classes.sizes[classes.y[batch.rows]]
     taken = classes.residuals[batch.rows[:, 0]] * np.sqrt(sizes / (sizes - 1) / n_rows)
@@ -108,7 +108,7 @@ def _downdate(
         along = means @ (taken / diagonal / remainder[:, None])[..., None]
         floor = np.maximum(ridge, diagonal[:, 0] * remainder)
         floor[~((remainder > LEAST_REMAINDER) & (diagonal[:, 0] > 0))] = np.nan
-        yield _Solution(means / diagonal[:, None] + along * solved[:, None], floor)
+        yield _Coefficients(means / diagonal[:, None] + along * solved[:, None], floor)
 
 
 def _lengths(vectors: FloatArray) -> FloatArray:

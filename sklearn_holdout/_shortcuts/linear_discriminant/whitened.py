@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from ..._data import FloatArray
-from .._batches import Batch, Classes, Columns, batches
+from .._batches import Batch, CentredColumns, ClassResiduals, batches
 from .._moments import EPSILON, LEAST_REMAINDER, row_blocks
 from .._scores import ClassScores, distance_errors, fixed_priors, train_priors
 from ..base import NotCovered, ShortcutResult, SplitData
@@ -24,7 +24,7 @@ _NULL_EIGENVALUE = 1e-11
 @dataclass(frozen=True)
 class _Whitened:
     data: SplitData
-    classes: Classes
+    classes: ClassResiduals
     priors: FloatArray | None
     tol: float
     # With less of the scatter left in some direction, a refit might drop it.
@@ -66,12 +66,12 @@ def _whiten(model: Any, data: SplitData) -> _Whitened:
     n_rows = len(data.y)
     if data.X.shape[1] >= n_rows:
         raise NotCovered("too few rows to estimate the covariance")
-    columns = Columns(data)
+    columns = CentredColumns(data)
     columns.require_exact_constants()
     X = columns.centred if columns.varies.all() else columns.centred[:, columns.varies]
     if not 0 < X.shape[1] < data.splits.train_sizes.max() - data.n_classes:
         raise NotCovered("too few rows to estimate the covariance")
-    classes = Classes.of(X, data)
+    classes = ClassResiduals.of(X, data)
     scatter = classes.residuals.T @ classes.residuals
     root = np.sqrt(scatter.diagonal())
     if not root.all():

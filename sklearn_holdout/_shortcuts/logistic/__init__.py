@@ -22,7 +22,7 @@ from ..base import (
     one_of,
 )
 from . import by_fold, leave_one_out
-from .objective import Design, count_outputs, probabilities, strength_of
+from .objective import DesignMatrix, count_outputs, probabilities, strength_of
 from .optimum import NEAR
 
 
@@ -41,7 +41,7 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     n_coefficients = shape[1] * (data.X.shape[1] + model.fit_intercept)
     reason, accuracies = NotCovered("no shortcut saves work on these folds"), {}
     if leave_one_out.applies(model, data, n_coefficients):
-        design = Design.of(model, data, splits.test_rows)
+        design = DesignMatrix.of(model, data, splits.test_rows)
         for strength, candidate in distinct.items():
             try:
                 full_fit = leave_one_out.FullFit(candidate, design, data)

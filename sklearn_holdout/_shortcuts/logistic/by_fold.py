@@ -14,7 +14,7 @@ from ..._data import FloatArray
 from .._moments import EPSILON, choose_labels
 from ..agreement import DISAGREED
 from ..base import TOLERANCE, NotCovered, SplitData
-from .objective import Design, uses_lbfgs
+from .objective import DesignMatrix, uses_lbfgs
 from .solver import fit_coefficients, run_lbfgs
 
 # Beyond this many rows times coefficients, the checks are a small part of a fit.
@@ -47,7 +47,7 @@ def fill_scores(
         wanted = np.flatnonzero(missing[:, split] & (balance >= 0)).tolist()
         if not wanted:
             continue
-        design = Design.of(models[0], data, splits.train(split))
+        design = DesignMatrix.of(models[0], data, splits.train(split))
         if np.abs(design.shift / design.scales).max() > _MOST_OFFSET:
             continue
         if np.count_nonzero(np.bincount(design.y)) < data.n_classes:
@@ -67,7 +67,7 @@ def fill_scores(
                 scores[index][splits.span(split)] = values
 
 
-def _run(model: Any, design: Design) -> FloatArray | None:
+def _run(model: Any, design: DesignMatrix) -> FloatArray | None:
     """Return where the model's solver stops, or None if rounding has a say."""
     path: list[tuple[FloatArray, float, FloatArray]] = []
     result = run_lbfgs(
@@ -94,7 +94,7 @@ def _is_stable(
     )
 
 
-def _check(model: Any, design: Design, coefficients: FloatArray) -> None:
+def _check(model: Any, design: DesignMatrix, coefficients: FloatArray) -> None:
     """Labels alone would hardly show that scikit-learn runs its solver differently."""
     real = fit_coefficients(model, design)[0]
     if not np.abs(real - coefficients).max() <= TOLERANCE / 10 * np.abs(real).max():

@@ -2,7 +2,7 @@
 
 A real solver stops once no entry of its gradient exceeds ``tol``. That moves a score by
 at most ``tol`` times the 1-norm of the inverse Hessian times the row, so labels with a
-wider margin are the optimum's.
+wider margin are the optimum's. The first step is Pregibon's (1981) one-step estimate.
 """
 
 from dataclasses import dataclass, fields
@@ -13,7 +13,7 @@ import numpy as np
 from ..._data import BoolArray, FloatArray, IntArray
 from .._moments import row_blocks, variance_lost
 from ..base import SplitData
-from .objective import Design, probabilities
+from .objective import DesignMatrix, probabilities
 from .optimum import find_optimum
 
 _MOST_STEPS = 12
@@ -43,7 +43,7 @@ def applies(model: Any, data: SplitData, n_coefficients: int) -> bool:
 
 
 @dataclass(frozen=True)
-class _Fits:
+class _NewtonIterates:
     """Unfinished fits, each without one row. Arrays have an entry for each fit."""
 
     rows: IntArray
@@ -54,20 +54,22 @@ class _Fits:
     # The full fit's inverse Hessian times the row, for each output.
     directions: FloatArray
     # Times ``directions``, it gives the same for the Hessian without the row.
-    boosts: FloatArray
+    corrections: FloatArray
     curvatures: FloatArray
     # How far a step of unit length can move any row's scores.
     reach: FloatArray
     last_length: FloatArray
 
-    def take(self, kept: BoolArray) -> "_Fits":
-        return _Fits(*(getattr(self, field.name)[kept] for field in fields(self)))
+    def take(self, kept: BoolArray) -> "_NewtonIterates":
+        return _NewtonIterates(
+            *(getattr(self, field.name)[kept] for field in fields(self))
+        )
 
 
 class FullFit:
     """The optimum on all rows, from which those without each row are found."""
 
-    def __init__(self, model: Any, design: Design, data: SplitData) -> None:
+    def __init__(self, model: Any, design: DesignMatrix, data: SplitData) -> None:
         self._design, self._data = design, data
         self._is_balanced = bool(model.class_weight)
         self.optimum = optimum = find_optimum(model, design, data)
@@ -98,7 +100,7 @@ class FullFit:
                 self._update_gradients(fits)
         return scores
 
-    def _start(self, rows: IntArray) -> _Fits:
+    def _start(self, rows: IntArray) -> _NewtonIterates:
         design, n_rows = self._design, self._data.splits.n_rows
         columns, y = design.columns[rows], design.y[rows]
         variances = np.ones_like(columns)
@@ -124,7 +126,7 @@ class FullFit:
             variances.min(axis=1) > 1 - _MOST_VARIANCE_LOST
         )
         leverages[~is_mild] = 0
-        return _Fits(
+        return _NewtonIterates(
             rows,
             np.broadcast_to(self.optimum.coefficients, gradients.shape),
             gradients,
@@ -137,12 +139,12 @@ class FullFit:
             np.full(len(rows), np.inf),
         ).take(is_mild)
 
-    def _step(self, fits: _Fits, decided: FloatArray) -> _Fits:
+    def _step(self, fits: _NewtonIterates, decided: FloatArray) -> _NewtonIterates:
         """Take a step, store the scores that it decides, and return the other fits."""
         columns = self._design.columns[fits.rows]
         size = self.optimum.coefficients.size
         gradients = fits.gradients.reshape(-1, 1, size)
-        directions = fits.boosts @ fits.directions
+        directions = fits.corrections @ fits.directions
         steps = gradients[:, 0] @ self.optimum.inverse.reshape(size, size)
         steps += (gradients @ fits.directions.mT @ fits.curvatures @ directions)[:, 0]
         length = np.sqrt(np.abs(np.vecdot(steps, gradients[:, 0])))
@@ -183,7 +185,7 @@ class FullFit:
         stopping = self.optimum.last_gradient * np.abs(directions).sum(axis=(2, 3))
         return margins, np.sqrt(np.abs(spans)), _SAFETY * stopping
 
-    def _update_gradients(self, fits: _Fits) -> None:
+    def _update_gradients(self, fits: _NewtonIterates) -> None:
         design = self._design
         n_rows, width = design.columns.shape
         size = max(8, _BLOCK_VALUES // design.targets.size)
@@ -198,5 +200,7 @@ class FullFit:
                 residuals *= fits.class_factors[block].take(design.y, axis=1)
             residuals[:, np.arange(residuals.shape[1]), fits.rows[block]] = 0
             sums = residuals.reshape(-1, n_rows) @ design.columns
-            pull = fits.penalties[block] * coefficients
-            fits.gradients[block] = (sums.reshape(pull.shape) + pull).swapaxes(0, 1)
+            penalty_gradient = fits.penalties[block] * coefficients
+            fits.gradients[block] = (
+                sums.reshape(penalty_gradient.shape) + penalty_gradient
+            ).swapaxes(0, 1)

@@ -38,7 +38,7 @@ def probabilities(scores: FloatArray) -> FloatArray:
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """Train rows as a model sees them. An intercept is a last column of ones."""
 
     columns: FloatArray
@@ -52,7 +52,7 @@ class Design:
     scales: FloatArray
 
     @classmethod
-    def of(cls, model: Any, data: SplitData, rows: IntArray) -> "Design":
+    def of(cls, model: Any, data: SplitData, rows: IntArray) -> "DesignMatrix":
         X, y = data.X[rows], data.y[rows]
         n_rows, width = X.shape
         centred, mean = centre(X)
@@ -101,9 +101,11 @@ class Design:
             losses = np.log(totals) - np.einsum("ij,ij->j", scores, self.targets)
         residuals -= self.targets
         residuals *= self.weights
-        pull = penalty * coefficients
-        loss = np.vdot(losses, self.weights) + np.vdot(pull, coefficients) / 2
-        return float(loss), residuals @ self.columns + pull
+        penalty_gradient = penalty * coefficients
+        loss = (
+            np.vdot(losses, self.weights) + np.vdot(penalty_gradient, coefficients) / 2
+        )
+        return float(loss), residuals @ self.columns + penalty_gradient
 
     def curvatures(self, coefficients: FloatArray) -> FloatArray:
         """Return each row's weighted Hessian with respect to its scores."""

@@ -8,7 +8,7 @@ from scipy import linalg
 from ..._data import FloatArray
 from .._moments import EPSILON
 from ..base import NotCovered, SplitData
-from .objective import Design, probabilities, uses_lbfgs
+from .objective import DesignMatrix, probabilities, uses_lbfgs
 from .solver import stopping_point
 
 # The optimum gives real values only if the solver stops this close to it.
@@ -28,7 +28,7 @@ class Optimum(NamedTuple):
     accuracy: float
 
 
-def find_optimum(model: Any, design: Design, data: SplitData) -> Optimum:
+def find_optimum(model: Any, design: DesignMatrix, data: SplitData) -> Optimum:
     """Raise ``NotCovered`` unless fits on similar rows would stop near theirs."""
     if model.tol < np.sqrt(data.epsilon) / 4:
         raise NotCovered("rounding decides whether the model's solver reaches tol")
@@ -61,7 +61,7 @@ def find_optimum(model: Any, design: Design, data: SplitData) -> Optimum:
 
 
 def _polish(
-    design: Design, coefficients: FloatArray, penalty: FloatArray
+    design: DesignMatrix, coefficients: FloatArray, penalty: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
     """Return the optimum and its Hessian, by Newton steps."""
     for _ in range(_MOST_STEPS):

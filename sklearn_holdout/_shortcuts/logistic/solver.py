@@ -10,7 +10,7 @@ from sklearn import clone
 from ..._data import FloatArray
 from .._moments import EPSILON
 from ..base import NotCovered
-from .objective import Design, uses_lbfgs
+from .objective import DesignMatrix, uses_lbfgs
 
 # A Newton solver that needs more is refitted anyway.
 _MANY_ITERATIONS = 1000
@@ -18,7 +18,7 @@ _MANY_ITERATIONS = 1000
 
 def run_lbfgs(
     model: Any,
-    design: Design,
+    design: DesignMatrix,
     watch: Callable[[FloatArray, float, FloatArray], object] | None = None,
     **options: int,
 ) -> OptimizeResult:
@@ -41,7 +41,7 @@ def run_lbfgs(
     return minimize(mean_loss, start, method="L-BFGS-B", jac=True, options=limits)
 
 
-def stopping_point(model: Any, design: Design) -> tuple[FloatArray, int]:
+def stopping_point(model: Any, design: DesignMatrix) -> tuple[FloatArray, int]:
     """Return the coefficients at which the solver stops, and its iterations.
 
     Users hear of a solver that does not converge from their folds, not from here.
@@ -57,7 +57,7 @@ def stopping_point(model: Any, design: Design) -> tuple[FloatArray, int]:
     return result.x.reshape(design.shape), result.nit
 
 
-def fit_coefficients(model: Any, design: Design) -> tuple[FloatArray, int]:
+def fit_coefficients(model: Any, design: DesignMatrix) -> tuple[FloatArray, int]:
     """Fit for real, and return the coefficients and the number of iterations."""
     model = clone(model).set_params(class_weight=None)
     try:

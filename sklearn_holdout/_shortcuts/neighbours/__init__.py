@@ -16,9 +16,9 @@ from ..base import (
     is_positive,
     one_of,
 )
-from .ballot import Ballot
-from .neighbourhoods import Finder, Neighbourhoods
+from .neighbourhoods import NeighbourFinder, Neighbourhoods
 from .search import POWERS
+from .votes import NeighbourVotes
 
 _BATCH_VALUES = 2**17
 # With fewer models, a search that ties spoil is a noticeable waste.
@@ -32,7 +32,7 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     feasible = {rule for rule in rules if rule[0] <= splits.train_sizes.min()}
     if not feasible:
         raise NotCovered("n_neighbors exceeds the train rows")
-    finder = Finder(models[0], data, max(feasible)[0])
+    finder = NeighbourFinder(models[0], data, max(feasible)[0])
     if (len(feasible) - finder.cost) * splits.n_splits <= 1:
         raise NotCovered("too few candidates share each search for neighbours")
     n_tests = len(splits.test_rows)
@@ -40,10 +40,10 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     unsure = {rule: np.full(n_tests, rule not in feasible) for rule in rules}
     start = 0
     for batch in _batches(finder, has_trial=len(feasible) < _MANY_MODELS):
-        ballot = Ballot(batch, data)
+        votes = NeighbourVotes(batch, data)
         span = slice(start, start + batch.rows.shape[1])
         for rule in feasible:
-            counted, unsure[rule][span] = ballot.count(*rule)
+            counted, unsure[rule][span] = votes.count(*rule)
             for method, values in responses[rule].items():
                 values[span] = counted[method]
         if start == 0 and span.stop < n_tests:
@@ -71,7 +71,7 @@ def _empty_responses(data: SplitData) -> dict[str, np.ndarray]:
     }
 
 
-def _batches(finder: Finder, *, has_trial: bool) -> Iterator[Neighbourhoods]:
+def _batches(finder: NeighbourFinder, *, has_trial: bool) -> Iterator[Neighbourhoods]:
     """Join small splits, to count them at once. A trial is a short first batch."""
     parts: list[Neighbourhoods] = []
     n_rows, capacity = 0, _BATCH_VALUES // finder.n_listed

@@ -15,7 +15,7 @@ from .._moments import (
     variance_lost,
 )
 from ..base import NotCovered, SplitData
-from .search import Search, expansion_error, lengths, power_of
+from .search import NearestRows, expansion_error, lengths, power_of
 
 _BLOCK_VALUES = 2**17
 # The share by which a train set's scale may differ from the scaler's.
@@ -49,7 +49,7 @@ class _Listed(NamedTuple):
     distances: FloatArray
 
 
-class Finder:
+class NeighbourFinder:
     """Yields neighbourhoods for up to ``k`` neighbours, in the order of test rows."""
 
     def __init__(self, model: Any, data: SplitData, k: int) -> None:
@@ -91,7 +91,7 @@ class Finder:
     def _split(self, train: IntArray, test: IntArray) -> Iterator[Neighbourhoods]:
         X = self._data.X
         pool, mean, scales = self._standardise(X[train])
-        search = Search(self._model, pool)
+        search = NearestRows(self._model, pool)
         for block in self._blocks(len(test), self.n_listed):
             tested = X[test[block]]
             queries = (tested - mean) / scales
@@ -108,7 +108,7 @@ class Finder:
         X, scaler = self._data.X, self._data.scaler
         n_rows = len(X)
         pool, _, scales = self._standardise(X)
-        search, varies = Search(self._model, pool), pool.any(axis=0)
+        search, varies = NearestRows(self._model, pool), pool.any(axis=0)
 
         def find(own: IntArray, stretch: FloatArray, count: int) -> _Listed:
             rows, reach = search.nearest(pool[own], count + 1)

@@ -39,7 +39,7 @@ def expansion_error(distances: FloatArray, norms: FloatArray, width: int) -> Flo
     return (width + 4) / 2 * EPSILON * (2 * norms + distances) ** 2
 
 
-class Search:
+class NearestRows:
     """Finds the rows of a roughly centred pool that are nearest to others."""
 
     def __init__(self, model: Any, pool: FloatArray) -> None:

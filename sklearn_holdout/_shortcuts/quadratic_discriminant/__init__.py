@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .._batches import Classes, Columns, batches, leaving_out, require_saving
+from .._batches import (
+    CentredColumns,
+    ClassResiduals,
+    batches,
+    leaving_out,
+    require_saving,
+)
 from .._moments import SMALL_TABLE
 from .._scores import ClassScores, by_log_odds, fixed_priors, is_sequence_or_none
 from ..base import (
@@ -18,7 +24,7 @@ from ..base import (
     one_of,
 )
 from . import by_fold, leave_one_out
-from .spread import Problem
+from .covariances import QuadraticFit
 
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
@@ -28,31 +34,31 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     n_scores = len(data.splits.test_rows) * data.n_classes
     if data.X.size > SMALL_TABLE and n_scores > 20 * data.splits.train_sizes.sum():
         raise NotCovered("scoring so many classes costs more than the fits")
-    columns = Columns(data)
-    classes = Classes.of(columns.centred, data)
+    columns = CentredColumns(data)
+    classes = ClassResiduals.of(columns.centred, data)
     members = (classes.residuals[data.y == label] for label in range(data.n_classes))
     shared = data, columns, classes, [rows.T @ rows for rows in members]
     priors, tol = fixed_priors(models[0].priors, data), models[0].tol
     return [
-        _result(Problem(*shared, priors, float(model.reg_param), tol))
+        _result(QuadraticFit(*shared, priors, float(model.reg_param), tol))
         for model in models
     ]
 
 
-def _result(problem: Problem) -> ShortcutResult:
-    data, n_columns = problem.data, len(problem.columns.mean)
+def _result(fit: QuadraticFit) -> ShortcutResult:
+    data, n_columns = fit.data, len(fit.columns.mean)
     scores, per_split = (
         ClassScores(data, by_log_odds),
-        n_columns**2 + problem.classes.means.size,
+        n_columns**2 + fit.classes.means.size,
     )
     pending = batches(data.splits, per_split, n_columns + data.n_classes)
     if data.splits.is_leave_one_out:
-        leave_one_out.score(problem, scores)
+        leave_one_out.score(fit, scores)
         # Only the series that follows a scaler can be bettered by a factorisation.
-        has_series = data.scaler.with_std and problem.ridge > 0
+        has_series = data.scaler.with_std and fit.ridge > 0
         pending = leaving_out(np.flatnonzero(scores.unsure() & has_series), per_split)
     for batch in pending:
-        by_fold.score(problem, batch, scores)
+        by_fold.score(fit, batch, scores)
     return scores.result()
 
 

@@ -4,17 +4,17 @@ import numpy as np
 
 from .._batches import Batch
 from .._scores import ClassScores, train_priors
-from .spread import Problem, squared_lengths
+from .covariances import QuadraticFit, squared_lengths
 
 
-def score(problem: Problem, batch: Batch, scores: ClassScores) -> None:
-    classes, columns = problem.classes, problem.columns
+def score(fit: QuadraticFit, batch: Batch, scores: ClassScores) -> None:
+    classes, columns = fit.classes, fit.columns
     sizes, means, _ = classes.train(batch)
-    log_priors = np.log(train_priors(problem.priors, sizes))
+    log_priors = np.log(train_priors(fit.priors, sizes))
     variances, X = columns.squared_scales(batch), columns.centred[batch.tested]
     labels = classes.y[batch.rows]
-    values, errors = np.empty((2, len(problem.scatters), *batch.tested.shape))
-    for label, whole in enumerate(problem.scatters):
+    values, errors = np.empty((2, len(fit.scatters), *batch.tested.shape))
+    for label, whole in enumerate(fit.scatters):
         is_member = labels == label
         used = is_member.any(axis=0)
         residuals = classes.residuals[batch.rows[:, used]] * is_member[:, used, None]
@@ -22,9 +22,9 @@ def score(problem: Problem, batch: Batch, scores: ClassScores) -> None:
         shift = mean - classes.means[label]
         scatter = batch.train_sum(whole, residuals.mT @ residuals)
         scatter -= shift.mT * (size[:, None, None] * shift)
-        spread = problem.spread(label, scatter, size, variances)
-        squared = squared_lengths(X - mean, spread)
-        constant = log_priors[:, label] - spread.log_determinant / 2
+        factorised = fit.factorise(label, scatter, size, variances)
+        squared = squared_lengths(X - mean, factorised)
+        constant = log_priors[:, label] - factorised.log_determinant / 2
         values[label] = constant[:, None] - squared / 2
-        errors[label] = problem.errors(spread, squared, 1.0)
+        errors[label] = fit.errors(factorised, squared, 1.0)
     scores.put(batch.span, values, errors)

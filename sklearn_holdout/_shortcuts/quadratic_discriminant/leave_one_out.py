@@ -8,7 +8,7 @@ import numpy as np
 from ..._data import FloatArray
 from .._moments import LEAST_REMAINDER, row_blocks, variance_lost
 from .._scores import ClassScores, train_priors
-from .spread import Problem, Spread, squared_lengths
+from .covariances import Covariances, QuadraticFit, squared_lengths
 
 
 class _Terms(NamedTuple):
@@ -22,54 +22,52 @@ class _Terms(NamedTuple):
     change_error: FloatArray | float = 0.0
 
 
-def score(problem: Problem, scores: ClassScores) -> None:
-    data, classes, columns = problem.data, problem.classes, problem.columns
+def score(fit: QuadraticFit, scores: ClassScores) -> None:
+    data, classes, columns = fit.data, fit.classes, fit.columns
     n_rows, n_columns = data.X.shape
     # No split's variances exceed these, so ranks that are full here are full there.
     growth = np.where(columns.varies & data.scaler.with_std, n_rows / (n_rows - 1), 1)
     variances = growth * np.square(columns.scales)
-    priors = train_priors(problem.priors, classes.sizes - np.eye(data.n_classes))
+    priors = train_priors(fit.priors, classes.sizes - np.eye(data.n_classes))
     # For rows of other classes, and for a class's own.
-    spreads = [
+    by_class = [
         [
-            problem.spread(label, scatter[None], np.array([size]), variances[None])
+            fit.factorise(label, scatter[None], np.array([size]), variances[None])
             for size in (classes.sizes[label], classes.sizes[label] - 1)
         ]
-        for label, scatter in enumerate(problem.scatters)
+        for label, scatter in enumerate(fit.scatters)
     ]
     for block in row_blocks(n_rows, n_columns // 4 + data.n_classes):
         X, y, lost = columns.centred[block], data.y[block], None
         values, errors = np.log(priors[y].T), np.empty((data.n_classes, len(y)))
-        if data.scaler.with_std and (
-            problem.ridge or "decision_function" in data.methods
-        ):
+        if data.scaler.with_std and (fit.ridge or "decision_function" in data.methods):
             lost = variance_lost(X / columns.scales, n_rows)
             values += np.log1p(-lost).sum(axis=1) / 2
             values[:, lost.max(axis=1) > 1 - LEAST_REMAINDER] = np.nan
         for label, own in product(range(data.n_classes), (False, True)):
-            rows, spread = np.flatnonzero((y == label) == own), spreads[label][own]
+            rows, factorised = np.flatnonzero((y == label) == own), by_class[label][own]
             offsets = X[rows] - classes.means[label]
-            if lost is None or not problem.ridge:
-                terms = _Terms(squared_lengths(offsets, spread)[0])
+            if lost is None or not fit.ridge:
+                terms = _Terms(squared_lengths(offsets, factorised)[0])
             else:
                 terms = _with_less_ridge(
-                    offsets, spread, problem.ridge * variances, lost[rows]
+                    offsets, factorised, fit.ridge * variances, lost[rows]
                 )
             size = classes.sizes[label] if own else None
-            density, errors[label, rows] = _log_density(problem, spread, terms, size)
+            density, errors[label, rows] = _log_density(fit, factorised, terms, size)
             values[label, rows] += density
         scores.put(block, values, errors)
 
 
 def _with_less_ridge(
-    offsets: FloatArray, spread: Spread, ridge: FloatArray, lost: FloatArray
+    offsets: FloatArray, factorised: Covariances, ridge: FloatArray, lost: FloatArray
 ) -> _Terms:
     """Sum the Neumann series for the share of each column's ridge that a row takes.
 
     Behind a scaler, the ridge is a multiple of the variances, which every row changes.
     """
-    precision, taken = spread.whitener[0].T @ spread.whitener[0], ridge * lost
-    squared, solved = squared_lengths(offsets, spread)[0], offsets @ precision
+    precision, taken = factorised.whitener[0].T @ factorised.whitener[0], ridge * lost
+    squared, solved = squared_lengths(offsets, factorised)[0], offsets @ precision
     for _ in range(2):
         pushed = taken * solved
         squared += np.einsum("ij,ij->i", pushed, solved)
@@ -87,14 +85,14 @@ def _with_less_ridge(
 
 
 def _log_density(
-    problem: Problem, spread: Spread, terms: _Terms, size: float | None
+    fit: QuadraticFit, factorised: Covariances, terms: _Terms, size: float | None
 ) -> tuple[FloatArray, FloatArray]:
     """Given its ``size``, rows first leave the class: an update of rank one."""
     squared, remainder = terms.squared, 1.0
     if size is not None:
         stretch = size / (size - 1)
-        remainder = 1 - problem.factor(size - 1) * stretch * squared
+        remainder = 1 - fit.factor(size - 1) * stretch * squared
         squared = stretch**2 * squared / remainder
-    log_determinant = spread.log_determinant + terms.change + np.log(remainder)
-    errors = problem.errors(spread, squared, remainder * terms.remainder, terms.missing)
+    log_determinant = factorised.log_determinant + terms.change + np.log(remainder)
+    errors = fit.errors(factorised, squared, remainder * terms.remainder, terms.missing)
     return -(squared + log_determinant) / 2, errors + terms.change_error

@@ -21,7 +21,7 @@ from ..base import (
     one_of,
 )
 from . import by_fold, leave_one_out, wide
-from .regression import Regression
+from .regression import LeastSquares
 
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
@@ -32,7 +32,7 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     alphas, alpha_of_model = np.unique(
         [float(getattr(model, "alpha", 0)) for model in models], return_inverse=True
     )
-    regression = Regression.of(models[0], data)
+    regression = LeastSquares.of(models[0], data)
     if data.X.shape[1] >= data.splits.train_sizes.min():
         solver = wide.predict
     else:

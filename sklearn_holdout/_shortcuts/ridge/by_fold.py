@@ -6,11 +6,11 @@ from scipy.linalg import lapack
 from ..._data import FloatArray, IntArray
 from .._moments import cholesky, row_blocks, scaler_scales
 from .cross_products import CrossProducts, Moments
-from .regression import Regression, narrowness
+from .regression import LeastSquares, narrowness
 
 
 def predict(
-    regression: Regression, alphas: FloatArray
+    regression: LeastSquares, alphas: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
     data, columns = regression.data, regression.columns
     splits, width = data.splits, columns.shape[1]
@@ -53,7 +53,7 @@ def predict(
 
 
 def _fit(
-    regression: Regression,
+    regression: LeastSquares,
     train: Moments,
     scales: FloatArray,
     kept: IntArray,

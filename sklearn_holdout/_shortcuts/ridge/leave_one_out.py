@@ -1,5 +1,6 @@
 """Leave-one-out from leverages, for all penalties from one decomposition.
 
+A left-out residual is the fitted one over one minus the leverage (Allen, 1974).
 Behind a scaler, taking a row out also lowers each column's penalty a little. That is
 no rank-one change, so its effect is summed as a series, to a bound on the remainder.
 """
@@ -20,7 +21,7 @@ from .._moments import (
     variance_lost,
 )
 from ..base import TOLERANCE
-from .regression import Regression
+from .regression import LeastSquares
 
 _MOST_TERMS = 50
 # One decomposition serves penalties up to this factor apart with little loss of digits.
@@ -28,7 +29,7 @@ _PENALTY_RANGE = 1e4
 
 
 def predict(
-    regression: Regression, alphas: FloatArray
+    regression: LeastSquares, alphas: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
     data, columns, targets = regression.data, regression.columns, regression.targets
     n_rows, width = columns.shape
@@ -57,7 +58,7 @@ def predict(
     rounding = np.empty((len(alphas), n_rows))
     for chosen, path in _paths(regression, gram, products, scales, alphas):
         for block in row_blocks(n_rows, max(width, len(path.alphas))):
-            rows = _Rows(
+            rows = _LeftOut(
                 columns[block] @ path.basis,
                 targets[block].T,
                 weights[block] * stretch[block],
@@ -74,15 +75,15 @@ def predict(
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _LeftOut:
     projected: FloatArray
     targets: FloatArray
     # Taking a row out takes this multiple of its outer product from the Gram matrix.
-    mass: FloatArray
+    downdate: FloatArray
 
 
 @dataclass(frozen=True)
-class _Path:
+class _PenaltyPath:
     """Fits on all rows. The inverse for penalty k is ``basis * gains[k] @ basis.T``."""
 
     alphas: FloatArray
@@ -97,9 +98,9 @@ class _Path:
     least_slack: float
     target_scale: float
 
-    def leave_out(self, rows: _Rows) -> tuple[FloatArray, FloatArray]:
+    def leave_out(self, rows: _LeftOut) -> tuple[FloatArray, FloatArray]:
         """Return the rows' residuals when left out, and one minus their leverages."""
-        slack = 1 - self.gains @ np.square(rows.projected).T * rows.mass
+        slack = 1 - self.gains @ np.square(rows.projected).T * rows.downdate
         flat = self.coefficients.reshape(-1, self.basis.shape[1])
         fitted = (flat @ rows.projected.T).reshape(len(self.gains), *rows.targets.shape)
         return (rows.targets - fitted) / slack[:, None], slack
@@ -109,7 +110,7 @@ class _Path:
         return np.where(slack > self.least_slack, amplified, np.inf)
 
     def rescale(
-        self, rows: _Rows, residuals: FloatArray, slack: FloatArray, lost: FloatArray
+        self, rows: _LeftOut, residuals: FloatArray, slack: FloatArray, lost: FloatArray
     ) -> FloatArray:
         """Correct the residuals for each fold's own scales. Return the slack left."""
         left = 1 - lost.max(axis=1)
@@ -119,12 +120,12 @@ class _Path:
         basis = self.basis * self.scales[:, None]
         for k, alpha in enumerate(self.alphas):
             inverse = (basis * self.gains[k]) @ basis.T
-            pull = rows.projected @ (basis * self.gains[k]).T
-            shift = (rows.mass * residuals[k])[..., None] * pull
+            solved = rows.projected @ (basis * self.gains[k]).T
+            shift = (rows.downdate * residuals[k])[..., None] * solved
             term = (self.coefficients[k] @ basis.T)[:, None] - shift
             enough = 1e-3 * TOLERANCE * self.target_scale * left * slack[k]
             change, unfinished = _sum_series(
-                inverse, pull, rows.mass / slack[k], alpha * lost, term, enough
+                inverse, solved, rows.downdate / slack[k], alpha * lost, term, enough
             )
             residuals[k] -= change / slack[k]
             slack[k, unfinished] = 0
@@ -133,44 +134,46 @@ class _Path:
 
 def _sum_series(
     inverse: FloatArray,
-    pull: FloatArray,
-    mass: FloatArray,
-    relief: FloatArray,
+    solved: FloatArray,
+    downdate: FloatArray,
+    penalty_drop: FloatArray,
     term: FloatArray,
     enough: FloatArray,
 ) -> tuple[FloatArray, np.ndarray]:
-    """Sum each row's ``pull @ relief * term`` over ``term <- B^-1 @ relief * term``.
+    """Sum each row's Neumann series for the drop in its penalties.
 
-    ``B^-1`` is ``inverse + mass * outer(pull, pull)``. Also return the rows whose
-    remainder, by Cauchy and Schwarz, may still exceed ``enough``.
+    That is ``solved @ (penalty_drop * term)`` over ``term <- B^-1 @ (penalty_drop *
+    term)``, where ``B^-1`` is ``inverse + downdate * outer(solved, solved)``. Also
+    return the rows whose remainder, by Cauchy and Schwarz, may still exceed ``enough``.
     """
     total = np.zeros(term.shape[:2])
-    active = np.arange(len(pull))
-    bound = enough**2 / np.vecdot(pull * relief, pull)
+    active = np.arange(len(solved))
+    bound = enough**2 / np.vecdot(solved * penalty_drop, solved)
     for _ in range(_MOST_TERMS):
-        pushed = relief * term
-        going = (np.vecdot(pushed, term).max(axis=0) > bound) & (bound > 0)
+        weighted = penalty_drop * term
+        going = (np.vecdot(weighted, term).max(axis=0) > bound) & (bound > 0)
         if not going.any():
             return total, active[:0]
         if 2 * np.count_nonzero(going) < len(going):
-            active, pull, mass, relief, bound = (
-                array[going] for array in (active, pull, mass, relief, bound)
+            active, solved, downdate, penalty_drop, bound = (
+                array[going]
+                for array in (active, solved, downdate, penalty_drop, bound)
             )
-            pushed, going = pushed[:, going], going[going]
-        along = np.vecdot(pushed, pull)
+            weighted, going = weighted[:, going], going[going]
+        along = np.vecdot(weighted, solved)
         total[:, active] += along
-        term = pushed @ inverse
-        term += (mass * along)[..., None] * pull
+        term = weighted @ inverse
+        term += (downdate * along)[..., None] * solved
     return total, active[going]
 
 
 def _paths(
-    regression: Regression,
+    regression: LeastSquares,
     gram: FloatArray,
     products: FloatArray,
     scales: FloatArray,
     alphas: FloatArray,
-) -> Iterator[tuple[slice, _Path]]:
+) -> Iterator[tuple[slice, _PenaltyPath]]:
     """Yield the fits for runs of the ascending penalties."""
     kept: IntArray = np.arange(len(gram))
     least_slack = 0.0
@@ -194,7 +197,7 @@ def _paths(
         coefficients = gains[:, None] * (products @ basis)
         yield (
             chosen,
-            _Path(
+            _PenaltyPath(
                 alphas[chosen],
                 basis,
                 gains,

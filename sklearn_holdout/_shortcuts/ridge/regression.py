@@ -17,7 +17,7 @@ from ..base import NotCovered, SplitData
 
 
 @dataclass(frozen=True)
-class Regression:
+class LeastSquares:
     """Columns and targets, centred on all rows if there is an intercept."""
 
     data: SplitData
@@ -30,7 +30,7 @@ class Regression:
     cutoff: float
 
     @classmethod
-    def of(cls, model: Any, data: SplitData) -> "Regression":
+    def of(cls, model: Any, data: SplitData) -> "LeastSquares":
         targets = data.y[:, None]
         if data.n_classes:
             first = 1 if data.n_classes == 2 else 0

@@ -6,11 +6,11 @@ from scipy.linalg import lapack
 from ..._data import FloatArray, IntArray
 from .._moments import centre, cholesky, scaler_scales
 from ..base import NotCovered
-from .regression import Regression, mean_squares, narrowness
+from .regression import LeastSquares, mean_squares, narrowness
 
 
 def predict(
-    regression: Regression, alphas: FloatArray
+    regression: LeastSquares, alphas: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
     data, columns = regression.data, regression.columns
     splits = data.splits
@@ -23,7 +23,7 @@ def predict(
     kernel = None if data.scaler.with_std else _kernel(regression, columns)
     if kernel is not None and splits.is_leave_one_out:
         for k, alpha in enumerate(alphas):
-            fit = _Fit(regression, kernel, np.arange(splits.n_rows), alpha)
+            fit = _DualFit(regression, kernel, np.arange(splits.n_rows), alpha)
             values[k] = regression.targets.T - fit.duals / fit.inverse_diagonal()
             rounding[k] = fit.condition + _offset_rounding(regression, fit, columns)
         return values, rounding
@@ -41,14 +41,14 @@ def predict(
         # The kernel's condition already shows how narrow the train columns are.
         loss = narrowness(whole, regression.targets[train].var(axis=0))
         for k, alpha in enumerate(alphas):
-            fit = _Fit(regression, among, train, alpha)
+            fit = _DualFit(regression, among, train, alpha)
             values[k, :, span] = fit.duals @ across + fit.intercepts[:, None]
             offset = _offset_rounding(regression, fit, columns, scales)
             rounding[k, span] = (fit.condition + offset) * loss
     return values, rounding
 
 
-def _kernel(regression: Regression, columns: FloatArray) -> FloatArray:
+def _kernel(regression: LeastSquares, columns: FloatArray) -> FloatArray:
     kernel = columns @ columns.T
     if regression.has_intercept:
         # Centring made the kernel singular; the intercept absorbs this cure.
@@ -56,11 +56,11 @@ def _kernel(regression: Regression, columns: FloatArray) -> FloatArray:
     return kernel
 
 
-class _Fit:
+class _DualFit:
     """Dual coefficients for some rows, with an intercept that is not penalised."""
 
     def __init__(
-        self, regression: Regression, kernel: FloatArray, rows: IntArray, alpha: float
+        self, regression: LeastSquares, kernel: FloatArray, rows: IntArray, alpha: float
     ) -> None:
         weights = regression.data.weights
         ridge = np.full(len(rows), alpha) if weights is None else alpha / weights[rows]
@@ -79,8 +79,8 @@ class _Fit:
 
 
 def _offset_rounding(
-    regression: Regression,
-    fit: _Fit,
+    regression: LeastSquares,
+    fit: _DualFit,
     columns: FloatArray,
     scales: FloatArray | float = 1.0,
 ) -> float:

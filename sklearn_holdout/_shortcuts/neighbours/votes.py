@@ -19,7 +19,7 @@ class _Weights(NamedTuple):
     most: FloatArray
 
 
-class Ballot:
+class NeighbourVotes:
     """Arrays have a row for each rank of neighbour and a column for each tested row."""
 
     def __init__(self, near: Neighbourhoods, data: SplitData) -> None:

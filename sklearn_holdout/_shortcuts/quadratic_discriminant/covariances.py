@@ -9,13 +9,13 @@ from scipy.linalg import lapack
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
 from ..._data import FloatArray
-from .._batches import Classes, Columns
+from .._batches import CentredColumns, ClassResiduals
 from .._moments import EPSILON, LEAST_REMAINDER
 from .._scores import distance_errors
 from ..base import SplitData
 
 
-class Spread(NamedTuple):
+class Covariances(NamedTuple):
     """A stack of covariances, in the units that the model sees."""
 
     # Maps offsets in the units of X to standard deviations.
@@ -29,10 +29,10 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class QuadraticFit:
     data: SplitData
-    columns: Columns
-    classes: Classes
+    columns: CentredColumns
+    classes: ClassResiduals
     scatters: list[FloatArray]
     priors: FloatArray | None
     ridge: float
@@ -43,9 +43,9 @@ class Problem:
         factor = (1 - self.ridge) / (size - _degrees_lost())
         return np.where(size > len(self.columns.mean), factor, np.nan)
 
-    def spread(
+    def factorise(
         self, label: int, scatter: FloatArray, sizes: FloatArray, variances: FloatArray
-    ) -> Spread:
+    ) -> Covariances:
         """Factorise a class's scatters, given the squares of the scaler's scales."""
         factor = self.factor(sizes)[:, None]
         covariance = scatter * factor[..., None]
@@ -61,7 +61,7 @@ class Problem:
         relative = 2 * EPSILON * (diagonal * precisions).sum(axis=1)
         condition = (diagonal / variances).sum(axis=1) / floor
         pivots = np.square(np.einsum("sjj->sj", whitener))
-        return Spread(
+        return Covariances(
             whitener,
             -np.log(pivots * variances).sum(axis=1),
             floor,
@@ -70,7 +70,11 @@ class Problem:
         )
 
     def errors(
-        self, spread: Spread, squared: FloatArray, remainder: Any, missing: Any = 0.0
+        self,
+        factorised: Covariances,
+        squared: FloatArray,
+        remainder: Any,
+        missing: Any = 0.0,
     ) -> FloatArray:
         """Return the errors of scores; NaN where a refit might find the rank short.
 
@@ -78,7 +82,8 @@ class Problem:
         and ``missing`` a share of the distances that was not summed.
         """
         shift, relative, floor = (
-            values[:, None] for values in (spread.shift, spread.relative, spread.floor)
+            values[:, None]
+            for values in (factorised.shift, factorised.relative, factorised.floor)
         )
         shift, relative = shift / np.sqrt(remainder), relative / remainder
         floor = np.maximum(floor * remainder, self.ridge)
@@ -105,6 +110,6 @@ def _inverse_factor(covariance: FloatArray) -> FloatArray:
     return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
 
 
-def squared_lengths(offsets: FloatArray, spread: Spread) -> FloatArray:
-    whitened = offsets @ spread.whitener.mT
+def squared_lengths(offsets: FloatArray, factorised: Covariances) -> FloatArray:
+    whitened = offsets @ factorised.whitener.mT
     return np.einsum("sij,sij->si", whitened, whitened)
