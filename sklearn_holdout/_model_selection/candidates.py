@@ -1,239 +1,161 @@
-"""Every candidate's scores on every split."""
+"""Candidates are run on the engine, and scored as scikit-learn would score them."""
 
-import warnings
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from numbers import Real
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.exceptions import FitFailedWarning
+from sklearn.base import clone, is_classifier
 
-from .._data import FloatArray, brief
-from .._engine import (
-    Candidate,
-    CrossValidation,
-    Failure,
-    HeldOutPredictions,
-    predict_held_out,
-)
-from .._meta_estimators import Binding
+from .._engine import Candidate, Failure, HeldOutPredictions, predict_held_out
+from .._meta_estimators import Binding, last_step
 from .._metrics import LABELS, Scorer
-from .fitted_scores import Inspector, as_number
-from .prediction_scores import PredictionScorer, needs_pooling
-from .request import Request
-from .scorers import Plan, Scorers, plan_scoring
+from .arguments import Arguments
+from .candidate_scores import CandidateScores
+from .fitted_scores import FittedScorer
+from .nested import bind_candidates
+from .prediction_scores import PredictionScorer
+from .scorers import Scorers, served_by_predictions
 
 # Candidates are run in batches whose predictions hold about this many values.
 _BATCH_VALUES = 2**25
 
 
-@dataclass
-class Scores:
-    """One candidate's results. A key in ``pooled`` has NaN for every split."""
+class ScoringPlan(NamedTuple):
+    """What the engine runs for one candidate, and by key what scores its predictions.
 
-    engine: str
-    fit_time: FloatArray
-    score_time: FloatArray
-    fit_failures: dict[int, Failure]
-    estimators: list[Any] = field(default_factory=list)
-    test: dict[str, FloatArray] = field(default_factory=dict)
-    train: dict[str, FloatArray] = field(default_factory=dict)
-    pooled: dict[str, float] = field(default_factory=dict)
-    score_failures: list[Failure] = field(default_factory=list)
-    returned_dicts: bool = False
+    The other keys are scored on each fitted estimator, by ``candidate.inspect``.
+    """
+
+    candidate: Candidate
+    from_predictions: dict[str, PredictionScorer]
 
 
-def raises_errors(error_score: Any) -> bool:
-    if isinstance(error_score, Real) or error_score == "raise":
-        return error_score == "raise"
-    raise ValueError(
-        f'error_score must be "raise" or a number; got {brief(error_score)}.'
-    )
+def with_params(estimator: Any, params: dict[str, Any]) -> Any:
+    """Return a candidate that shares no object with the estimator or the parameters."""
+    return clone(estimator).set_params(**clone(params, safe=False))
 
 
-@dataclass
 class CandidateScorer:
-    """Runs candidates on a job's folds, and scores them as scikit-learn would."""
+    """Scores any candidates on one call's splits.
 
-    job: CrossValidation
-    request: Request
-    scorers: Scorers
-    prepared: Mapping[str, Scorer]
-    error_score: Any
-    scores_train: bool
-    keeps_estimators: bool = False
+    Attributes
+    ----------
+    cv : CrossValidation
+        The data, the splits and how to run them, for the engine.
+    prepared : dict of Scorer
+        By key, the scorers after they have checked the data.
+    """
 
-    def __post_init__(self) -> None:
-        self._params = self.scorers.deal(self.request.score_params)
-        self._by_source: dict[tuple[str, Any, bool], PredictionScorer] = {}
+    def __init__(
+        self,
+        arguments: Arguments,
+        scorers: Scorers,
+        engine: str,
+        n_jobs: int | None = None,
+        pre_dispatch: int | str = "2*n_jobs",
+        *,
+        scores_train: bool = False,
+        keeps_estimators: bool = False,
+    ) -> None:
+        self.arguments, self.scorers = arguments, scorers
+        self.scores_train, self.keeps_estimators = scores_train, keeps_estimators
+        self.cv = arguments.for_engine(engine, scorers.raises, n_jobs, pre_dispatch)
+        self.prepared = scorers.prepare(arguments.X, arguments.y)
+        self._params = scorers.route(arguments.score_params)
+        self._cache: dict[tuple[str, str | None, bool], PredictionScorer] = {}
 
-    def plan(self, candidate: Any) -> Plan:
-        if self.job.y is None:
-            return Plan(False, {})
-        plan = plan_scoring(candidate, self.scorers, self.prepared, self._params)
-        is_mixed = len(plan.from_predictions) < len(self.scorers.each)
-        if is_mixed and not self.job.folds.has_one_row_tests:
-            return Plan(plan.classifier, {})  # Scored together, they share predictions.
-        return plan
+    def served(self, estimator: Any) -> dict[str, Scorer]:
+        """Return, by key, the scorers that are to read the estimator's predictions."""
+        if self.cv.y is None:
+            return {}
+        served = served_by_predictions(
+            estimator, self.scorers, self.prepared, self._params
+        )
+        # If one needs the fitted estimator, all use it, and so share its responses.
+        is_mixed = len(served) < len(self.prepared)
+        return {} if is_mixed and not self.cv.splits.has_one_row_tests else served
 
-    def run(self, bindings: Sequence[Binding], plans: Sequence[Plan]) -> list[Scores]:
-        width = 1
-        if set(plans[0].methods) - {LABELS} and self.job.has_labels:
-            width = len(self.job.labels.values)
-        size = max(1, _BATCH_VALUES // max(1, width * len(self.job.folds.test_rows)))
-        scores: list[Scores] = []
-        for start in range(0, len(bindings), size):
-            batch = slice(start, start + size)
-            models = list(map(self._model, bindings[batch], plans[batch]))
-            results = predict_held_out(self.job, models)
-            scores += map(self._score, results, plans[batch])
-            self._settle_ties(scores[batch], results, plans[batch])
-        self._report_failures(scores)
+    def plan_all(self, estimators: Sequence[Any]) -> list[ScoringPlan]:
+        bindings = bind_candidates(self.arguments, estimators)
+        return list(map(self.plan, estimators, bindings))
+
+    def plan(self, estimator: Any, binding: Binding) -> ScoringPlan:
+        served = self.served(estimator)
+        test_keys = [key for key in self.prepared if key not in served]
+        train_keys = list(self.prepared) if self.scores_train else []
+        inspect = FittedScorer(
+            self.arguments, self.scorers, self._params, test_keys, train_keys
+        )
+        candidate = Candidate(
+            binding.estimator,
+            tuple(dict.fromkeys(scorer.methods for scorer in served.values())),
+            binding.fit_params,
+            inspect if test_keys or train_keys else None,
+            keep_estimator=self.keeps_estimators,
+        )
+        classifier = bool(served) and is_classifier(last_step(estimator))
+        return ScoringPlan(
+            candidate, {k: self._reader(k, s, classifier) for k, s in served.items()}
+        )
+
+    def run(self, plans: Sequence[ScoringPlan]) -> list[CandidateScores]:
+        """Fit and score every candidate on every split."""
+        n_values = len(self.cv.splits.test_rows)
+        if {*plans[0].candidate.methods} - {LABELS} and self.cv.has_labels:
+            n_values *= len(self.cv.labels.values)
+        size = max(1, _BATCH_VALUES // max(1, n_values))
+        scores: list[CandidateScores] = []
+        for start in range(0, len(plans), size):
+            batch = plans[start : start + size]
+            results = predict_held_out(self.cv, [plan.candidate for plan in batch])
+            scores += self.score_all(batch, results)
         return scores
 
-    def _model(self, binding: Binding, plan: Plan) -> Candidate:
-        keys = [key for key in self.scorers.each if key not in plan.from_predictions]
-        inspector = None
-        if keys or self.scores_train or self.keeps_estimators:
-            inspector = Inspector(
-                self.request,
-                self.scorers,
-                self._params,
-                keys,
-                self.scores_train,
-                self.keeps_estimators,
-                self.job.raise_errors,
-            )
-        return Candidate(binding.estimator, plan.methods, binding.fit_params, inspector)
-
-    def _scorer(self, key: str, plan: Plan) -> PredictionScorer:
-        scorer = plan.from_predictions[key]
-        kind = (key, scorer.name, plan.classifier)
-        if kind not in self._by_source:
-            self._by_source[kind] = PredictionScorer(
-                self.job, scorer, plan.classifier, self._params[key]
-            )
-        return self._by_source[kind]
-
-    def _score(self, held_out: HeldOutPredictions, plan: Plan) -> Scores:
-        outcomes = dict(sorted(held_out.outcomes.items()))
-        failed = {s: o.fit_failure for s, o in outcomes.items() if o.fit_failure}
-        scores = Scores(held_out.engine, *held_out.times(), failed)
-        for key in plan.from_predictions:
-            scorer = self._scorer(key, plan)
-            if needs_pooling(scorer.scorer, self.job):
-                scores.test[key] = np.full(self.job.folds.n_splits, np.nan)
-                scores.pooled[key] = self._number(scorer.pooled(held_out), key, scores)
-                continue
-            scores.test[key], others = scorer.by_split(held_out)
-            for split, score in others.items():
-                scores.test[key][split] = self._number(score, key, scores)
-        for split, outcome in outcomes.items():
-            if failure := outcome.response_failures.get("inspect"):
-                raise RuntimeError(f"The scorers could not be called.\n{failure.trace}")
-            if outcome.inspected:
-                self._enter(scores, scores.test, outcome.inspected.test, split)
-                self._enter(scores, scores.train, outcome.inspected.train, split)
-            if self.keeps_estimators:
-                scores.estimators.append(
-                    outcome.inspected and outcome.inspected.estimator
-                )
-        return scores
-
-    def _enter(
-        self,
-        scores: Scores,
-        side: dict[str, FloatArray],
-        found: dict[str, Any],
-        split: int,
-    ) -> None:
-        if not self.scorers.is_multimetric and isinstance(found.get("score"), dict):
-            found, scores.returned_dicts = found["score"], True
-        for key, score in found.items():
-            if key not in side:
-                side[key] = self.on_splits(side, key)
-            side[key][split] = self._number(score, key, scores)
-
-    def on_splits(self, side: Mapping[str, FloatArray], key: str) -> FloatArray:
-        """Return a side's scores; if it has none, every fit failed."""
-        if key in side:
-            return side[key]
-        fill = np.nan if self.job.raise_errors else self.error_score
-        return np.full(self.job.folds.n_splits, fill, dtype=np.float64)
-
-    def _number(self, score: Any, key: str, scores: Scores) -> Any:
-        if not isinstance(score, Failure):
-            return as_number(score, key)
-        if self.job.raise_errors:
-            raise ValueError(score.message)
-        if not any(score is failure for failure in scores.fit_failures.values()):
-            scores.score_failures.append(score)
-        return self.error_score
-
-    def _settle_ties(
-        self,
-        scores: list[Scores],
-        results: list[HeldOutPredictions],
-        plans: Sequence[Plan],
-    ) -> None:
-        """Among equal scores, scikit-learn's own rounding picks the best."""
-        for key in self.scorers.given if len(scores) > 1 else ():
-            means = np.array(
-                [
-                    found.test[key].mean() if key in plan.from_predictions else np.nan
-                    for found, plan in zip(scores, plans, strict=True)
-                ]
-            )
-            best = np.fmax.reduce(means)
-            tied = np.flatnonzero(np.isclose(means, best, rtol=1e-12, atol=1e-12))
-            for index in tied.tolist() if len(tied) > 1 else ():
-                scorer = self._scorer(key, plans[index])
-                if not scorer.replay_settles_ties(results[index]):
-                    continue
-                _, exact = scorer.by_split(results[index], vectorise=False)
+    def score_all(
+        self, plans: Sequence[ScoringPlan], results: Sequence[HeldOutPredictions]
+    ) -> list[CandidateScores]:
+        """Score candidates; among equal scores, scikit-learn's rounding is to pick."""
+        scores = list(map(self.score, plans, results))
+        for key in self.prepared:
+            served = [i for i, plan in enumerate(plans) if key in plan.from_predictions]
+            means = np.array([scores[i].test[key].mean() for i in served])
+            best = np.fmax.reduce(means, initial=-np.inf)
+            tied = np.compress(np.isclose(means, best, 1e-12, 1e-12), served)
+            for i in tied if len(tied) > 1 else ():
+                exact = plans[i].from_predictions[key].last_digits(results[i])
                 for split, score in exact.items():
                     if not isinstance(score, Failure):
-                        scores[index].test[key][split] = score
+                        scores[i].test[key][split] = score
+        return scores
 
-    def _report_failures(self, scores: list[Scores]) -> None:
-        """Warn and raise in words that filters written for scikit-learn match."""
-        for failure in (
-            failure for found in scores for failure in found.score_failures
-        ):
-            warnings.warn(
-                f"Scoring failed. The score of this split is {self.error_score}. "
-                f"The cause:\n{failure.trace}",
-                UserWarning,
-                stacklevel=5,
-            )
-        causes = Counter(
-            f.message for found in scores for f in found.fit_failures.values()
-        )
-        if not causes:
-            return
-        n_fits = len(scores) * self.job.folds.n_splits
-        details = "".join(
-            f"\n{count} fits failed with {message}"
-            for message, count in causes.most_common(5)
-        )
-        advice = "\nFor a traceback, set error_score='raise'."
-        if causes.total() == n_fits:
-            raise ValueError(f"All the {n_fits} fits failed.{details}{advice}")
-        warnings.warn(
-            f"{causes.total()} fits failed out of a total of {n_fits}. Their scores "
-            f"are set to {self.error_score}.{details}{advice}",
-            FitFailedWarning,
-            stacklevel=5,
-        )
+    def score(self, plan: ScoringPlan, held_out: HeldOutPredictions) -> CandidateScores:
+        """Score one candidate on the splits of ``held_out``."""
+        scores = CandidateScores(held_out, self.scorers.error_score)
+        for key, reader in plan.from_predictions.items():
+            if self.needs_pooling(reader.scorer):
+                scores.test[key][:] = np.nan
+                scores.pooled[key] = scores.as_number(reader.pooled(held_out), key)
+                continue
+            scores.test[key], others = reader.by_split(held_out)
+            for split, score in others.items():
+                scores.test[key][split] = scores.as_number(score, key)
+        for split, outcome in sorted(held_out.outcomes.items()):
+            if failure := outcome.response_failures.get("inspect"):
+                raise RuntimeError(f"The scorers could not be called.\n{failure.trace}")
+            sides = (scores.test, scores.train)
+            for side, found in zip(sides, outcome.inspected or (), strict=False):
+                is_dict = isinstance(found.get("score"), dict)
+                if is_dict and not self.scorers.is_multimetric:
+                    found, scores.returned_dicts = found["score"], True
+                for key, score in found.items():
+                    side[key][split] = scores.as_number(score, key)
+        return scores
 
+    def needs_pooling(self, scorer: Scorer) -> bool:
+        """Tell whether a mean of this score over the splits would be meaningless."""
+        return self.cv.splits.has_one_row_tests and not scorer.is_row_mean
 
-def score_keys(scorers: Scorers, scores: Sequence[Scores]) -> list[str]:
-    """Return the keys of the results, which a callable may have chosen."""
-    for found in scores:
-        if found.returned_dicts:
-            return [
-                key for key in found.test if key != "score" or not found.score_failures
-            ]
-    return list(scorers.each)
+    def _reader(self, key: str, scorer: Scorer, classifier: bool) -> PredictionScorer:
+        """Share one among the candidates, so that it encodes the target only once."""
+        reader = PredictionScorer(self.cv, scorer, classifier, self._params[key])
+        return self._cache.setdefault((key, scorer.name, classifier), reader)

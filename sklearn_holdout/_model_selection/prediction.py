@@ -1,6 +1,7 @@
 """``cross_val_predict``."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,14 @@ from sklearn.preprocessing import LabelEncoder
 from .._data import check_choice, take_rows
 from .._engine import (
     Candidate,
-    CrossValidation,
     HeldOutPredictions,
     SplitResult,
     pad_classes,
     predict_held_out,
 )
 from .._splitters.splits import Splits
+from .arguments import check_estimator_argument, read_arguments
 from .nested import arguments_for_scikit_learn, bind_candidates
-from .request import check_estimator_argument, make_request, saves_work
 
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -77,45 +77,30 @@ def cross_val_predict(
     array([0, 2])
     """
     check_estimator_argument(estimator)
-    save_work = saves_work(engine)
-    has_columns = (
-        check_choice(method, "method", _METHODS) != "predict" and y is not None
+    check_choice(method, "method", _METHODS)
+    has_columns = method != "predict" and y is not None
+    arguments = read_arguments(
+        "cross_val_predict", estimator, X, y, cv, groups, times, params
     )
-    request = make_request(
-        "cross_val_predict",
-        estimator,
-        X,
-        y,
-        cv=cv,
-        groups=groups,
-        times=times,
-        params=params,
-    )
-    splits = request.splits
-    _check_partition(splits, is_forward=request.metadata.times is not None)
-    has_several_outputs = has_columns and np.ndim(request.y) != 1
+    data = arguments.for_engine(engine, True, n_jobs, pre_dispatch)
+    splits = arguments.splits
+    _check_partition(splits, is_forward=arguments.metadata.times is not None)
+    has_several_outputs = has_columns and np.ndim(arguments.y) != 1
     if verbose or has_several_outputs or get_config()["array_api_dispatch"]:
         return sklearn_cross_val_predict(
-            **arguments_for_scikit_learn(request, estimator),
+            **arguments_for_scikit_learn(arguments, estimator, [estimator]),
             n_jobs=n_jobs,
             verbose=verbose,
             pre_dispatch=pre_dispatch,
             method=method,
         )
-    job = CrossValidation(
-        request.X,
-        LabelEncoder().fit_transform(request.y) if has_columns else request.y,
-        splits,
-        save_work=save_work,
-        raise_errors=True,
-        n_jobs=n_jobs,
-        pre_dispatch=pre_dispatch,
-    )
-    ((model, fit_params, _),) = bind_candidates(request, [estimator])
-    (held_out,) = predict_held_out(job, [Candidate(model, ((method,),), fit_params)])
+    if has_columns:
+        data = replace(data, y=LabelEncoder().fit_transform(data.y))
+    ((model, fit_params, _),) = bind_candidates(arguments, [estimator])
+    (held_out,) = predict_held_out(data, [Candidate(model, ((method,),), fit_params)])
     place_of_row = np.empty(splits.n_rows, dtype=np.intp)
     place_of_row[splits.test_rows] = np.arange(splits.n_rows)
-    n_classes = job.y.max() + 1 if has_columns else 0
+    n_classes = data.y.max() + 1 if has_columns else 0
     return take_rows(_join(held_out, method, n_classes), place_of_row)
 
 

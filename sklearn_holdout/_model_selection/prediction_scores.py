@@ -11,52 +11,57 @@ from typing import Any
 
 import numpy as np
 
-from .._data import FloatArray, IntArray, check_weights
+from .._data import BoolArray, FloatArray, IntArray, check_weights
 from .._data.target import Kind, Target
 from .._engine import (
     CrossValidation,
     Failure,
     HeldOutPredictions,
     SplitResult,
+    attempt,
     take_params,
 )
 from .._metrics import LABELS, Replay, Scorer
-from .fitted_scores import attempt
 
 
 @dataclass(frozen=True)
 class PredictionScorer:
-    """Applies one scorer to any candidate's predictions, on any splits of the data."""
+    """Applies one scorer to any candidate's predictions, on any splits of the data.
 
-    job: CrossValidation
+    Attributes
+    ----------
+    classifier : bool
+        Whether the predictions come from a classifier.
+    params : mapping
+        The scorer's keywords, for all rows.
+    """
+
+    cv: CrossValidation
     scorer: Scorer
     classifier: bool
     params: Mapping[str, Any]
 
     def by_split(
-        self, held_out: HeldOutPredictions, *, vectorise: bool = True
+        self, held_out: HeldOutPredictions
     ) -> tuple[FloatArray, dict[int, Any]]:
         """Return the scores, and by split the scores or failures that overrule them."""
-        splits = held_out.folds
-        scores = np.full(splits.n_splits, np.nan)
-        if vectorise:
-            scores[:] = self._at_once(held_out)
+        splits = held_out.splits
+        scores = np.full(splits.n_splits, self._at_once(held_out))
         if self._classes is not None and not splits.has_one_row_tests:
             for split, outcome in held_out.outcomes.items():
                 if np.size(outcome.classes) != len(self._classes):
                     scores[split] = np.nan
-        others = {
-            split: self._replay(held_out.outcome(split), splits.test(split))
-            for split in np.flatnonzero(~np.isfinite(scores)).tolist()
-        }
-        return scores, others
+        return scores, self._replay_splits(held_out, ~np.isfinite(scores))
 
-    def replay_settles_ties(self, held_out: HeldOutPredictions) -> bool:
-        """Tell whether only scikit-learn's scorer would give a refit's last digits."""
-        if self.scorer.row_scores or held_out.folds.has_one_row_tests:
-            return False
+    def last_digits(self, held_out: HeldOutPredictions) -> dict[int, Any]:
+        """Return scikit-learn's own scores by split, if they are nearer a refit's."""
+        if self.scorer.row_scores or held_out.splits.has_one_row_tests:
+            return {}
         # A shortcut's real values are rounded otherwise, but their order is a refit's.
-        return self.scorer.is_ranking or not (self._counts_labels or held_out.shortcut)
+        differ = self.scorer.is_ranking or not (
+            self._counts_labels or held_out.shortcut
+        )
+        return self._replay_splits(held_out, np.full(held_out.splits.n_splits, differ))
 
     def pooled(self, held_out: HeldOutPredictions) -> Any:
         """Return the score of all the test rows together, or a failure."""
@@ -70,24 +75,22 @@ class PredictionScorer:
                 if method == "predict" and classes is not None:
                     stack = classes[stack]
                 outcome = SplitResult({method: stack}, classes)
-                return self._replay(outcome, held_out.folds.test_rows)
+                return self._replay(outcome, held_out.splits.test_rows)
         return Failure.of(ValueError("The folds' predictions cannot be pooled."))
 
     @cached_property
     def target(self) -> Target | None:
         """``y`` as scikit-learn's scorers see it; None unless it is a plain column."""
-        job = self.job
+        cv = self.cv
         if not self.classifier:
-            return (
-                None if job.target is None else Target("regression", job.y, job.target)
-            )
-        if not job.has_labels:
+            return None if cv.target is None else Target("regression", cv.y, cv.target)
+        if not cv.has_labels:
             return None
-        codes, classes = job.labels
+        codes, classes = cv.labels
         labels = classes.tolist()
         kind: Kind = "binary" if len(labels) == 2 else "multiclass"
         positive = labels.index(1) if 1 in labels else len(labels) - 1
-        return Target(kind, job.y, codes, classes, positive)
+        return Target(kind, cv.y, codes, classes, positive)
 
     @property
     def _classes(self) -> np.ndarray | None:
@@ -100,16 +103,14 @@ class PredictionScorer:
     @cached_property
     def _weights(self) -> FloatArray | Failure | None:
         weights = self.params.get("sample_weight")
-        return attempt(False, check_weights, weights, self.job.folds.n_rows)
+        return attempt(False, check_weights, weights, self.cv.splits.n_rows)
 
     def _at_once(self, held_out: HeldOutPredictions, *, pooled: bool = False) -> Any:
         """Return ``Scorer.score_splits``, or NaN if the arrays are not plain."""
         if self.target is None or isinstance(self._weights, Failure):
             return np.nan
-        splits, stack = (
-            held_out.folds,
-            held_out.stack(self.scorer.methods, self._classes),
-        )
+        splits = held_out.splits
+        stack = held_out.stack(self.scorer.methods, self._classes)
         if stack is None or not self._is_plain(stack, splits.has_one_row_tests):
             return np.nan
         arrays = stack, self.target, splits, self._weights
@@ -126,18 +127,21 @@ class PredictionScorer:
             and bool(np.isfinite(stack.sum()))
         )
 
+    def _replay_splits(
+        self, held_out: HeldOutPredictions, is_chosen: BoolArray
+    ) -> dict[int, Any]:
+        return {
+            split: self._replay(held_out.outcome(split), held_out.splits.test(split))
+            for split in np.flatnonzero(is_chosen).tolist()
+        }
+
     def _replay(self, outcome: SplitResult, rows: IntArray) -> Any:
         failures = map(outcome.response_failures.get, self.scorer.methods)
         if failure := outcome.fit_failure or next(filter(None, failures), None):
             return failure
-        job = self.job
+        cv = self.cv
         model = Replay(outcome.responses, outcome.classes if self.classifier else None)
-        params = take_params(self.params, rows, job.folds.n_rows)
+        params = take_params(self.params, rows, cv.splits.n_rows)
         return attempt(
-            job.raise_errors, self.scorer.score_responses, model, job.y, rows, **params
+            cv.raise_errors, self.scorer.score_responses, model, cv.y, rows, **params
         )
-
-
-def needs_pooling(scorer: Scorer, job: CrossValidation) -> bool:
-    """Tell whether a mean of this score over the splits would be meaningless."""
-    return job.folds.has_one_row_tests and not scorer.is_row_mean

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
@@ -9,9 +10,10 @@ from sklearn.metrics import check_scoring, get_scorer
 from sklearn.utils.metadata_routing import process_routing
 
 from .._data import brief
-from .._engine import is_pipeline
+from .._meta_estimators import last_step
 from .._meta_estimators.weights import is_routing
 from .._metrics import RowScorer, Scorer, for_scikit_learn
+from .arguments import check_estimator_argument
 
 # The default scores that are known to be a named metric.
 _SCORE_METHODS = {
@@ -23,32 +25,43 @@ _SCORE_METHODS = {
 
 @dataclass(frozen=True)
 class Scorers:
-    """``scoring`` by key; a single scorer's key is "score"."""
+    """The scorers that scikit-learn makes of ``scoring``.
+
+    Attributes
+    ----------
+    given, each : mapping
+        By key, what the user gave and its scorer. A single scorer's key is "score".
+    together : callable
+        Scores them all in one call, asking once for each kind of response.
+    error_score : float or "raise"
+        What stands in for the score of a split that fails.
+    """
 
     given: Mapping[str, Any]
     each: Mapping[str, Any]
-    # Scores them all in one call, asking the estimator once for each kind of response.
     together: Any
     is_multimetric: bool
+    error_score: Any
 
     @classmethod
-    def of(cls, estimator: Any, scoring: Any, *, raise_errors: bool) -> "Scorers":
+    def of(cls, estimator: Any, scoring: Any, error_score: Any) -> "Scorers":
+        check_estimator_argument(estimator)
+        if not isinstance(error_score, Real) and error_score != "raise":
+            raise ValueError(
+                f'error_score must be "raise" or a number; got {brief(error_score)}.'
+            )
         if not isinstance(scoring, list | tuple | set | dict):
-            scorer = _make_scorer(estimator, scoring)
-            return cls({"score": scoring}, {"score": scorer}, scorer, False)
-        together = check_scoring(
-            estimator, for_scikit_learn(scoring), raise_exc=raise_errors
-        )
-        given = (
-            scoring if isinstance(scoring, dict) else {name: name for name in scoring}
-        )
+            one = _make_scorer(estimator, scoring)
+            return cls({"score": scoring}, {"score": one}, one, False, error_score)
+        raises = error_score == "raise"
+        together = check_scoring(estimator, for_scikit_learn(scoring), raise_exc=raises)
+        given = scoring if isinstance(scoring, dict) else {s: s for s in scoring}
         each = {key: _make_scorer(estimator, value) for key, value in given.items()}
-        return cls(given, each, together, True)
+        return cls(given, each, together, True, error_score)
 
     @property
-    def as_attribute(self) -> Any:
-        """What a fitted search keeps as ``scorer_``."""
-        return dict(self.each) if self.is_multimetric else self.together
+    def raises(self) -> bool:
+        return self.error_score == "raise"
 
     @property
     def can_share_responses(self) -> bool:
@@ -58,7 +71,7 @@ class Scorers:
         """
         return self.is_multimetric and "average_precision" not in self.given.values()
 
-    def deal(self, params: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    def route(self, params: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
         """Return each scorer's share of the keywords that they get together."""
         if not (params and self.is_multimetric and is_routing()):
             return dict.fromkeys(self.each, params)
@@ -79,39 +92,24 @@ class Scorers:
         return {key: Scorer.of(given, X, y) for key, given in self.given.items()}
 
 
-@dataclass(frozen=True)
-class Plan:
-    """How one candidate is scored."""
-
-    classifier: bool
-    from_predictions: Mapping[str, Scorer]
-
-    @property
-    def methods(self) -> tuple[tuple[str, ...], ...]:
-        return tuple(dict.fromkeys(s.methods for s in self.from_predictions.values()))
-
-
-def plan_scoring(
-    candidate: Any,
+def served_by_predictions(
+    estimator: Any,
     scorers: Scorers,
     prepared: Mapping[str, Scorer],
     params: Mapping[str, Mapping[str, Any]],
-) -> Plan:
-    """Find the scorers that the candidate's held-out predictions can serve."""
-    last = candidate
-    while is_pipeline(last) and last.steps:
-        last = last.steps[-1][1]
-    has_tags = hasattr(last, "__sklearn_tags__")
-    classifier = has_tags and is_classifier(last)
-    served = {}
-    if classifier or (has_tags and is_regressor(last)):
+) -> dict[str, Scorer]:
+    """Return, by key, the scorers that need only the estimator's predictions."""
+    last, served = last_step(estimator), {}
+    if hasattr(last, "__sklearn_tags__") and (
+        is_classifier(last) or is_regressor(last)
+    ):
         for key, scorer in prepared.items():
-            is_routed = params[key] and is_routing() and last is not candidate
+            is_routed = params[key] and is_routing() and last is not estimator
             if scorers.given[key] is None and not is_routed:
                 scorer = Scorer.of(_default_metric(last))
             if not scorer.needs_model and params[key].keys() <= {"sample_weight"}:
                 served[key] = scorer
-    return Plan(classifier, served)
+    return served
 
 
 def _default_metric(estimator: Any) -> str | None:

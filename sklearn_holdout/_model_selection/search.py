@@ -91,7 +91,7 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
         )
         self.engine = engine
 
-    def _settings(self) -> Iterable[dict[str, Any]]:
+    def _candidate_params(self) -> Iterable[dict[str, Any]]:
         return model_selection.ParameterGrid(self.param_grid)
 
 
@@ -166,7 +166,7 @@ class RandomizedSearchCV(EngineSearch, model_selection.RandomizedSearchCV):
         )
         self.engine = engine
 
-    def _settings(self) -> Iterable[dict[str, Any]]:
+    def _candidate_params(self) -> Iterable[dict[str, Any]]:
         return model_selection.ParameterSampler(
             self.param_distributions,
             check_count(self.n_iter, "n_iter"),

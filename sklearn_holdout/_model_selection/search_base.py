@@ -1,33 +1,28 @@
 """What the two searches do in ``fit``."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral
 from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
-from sklearn import clone, get_config
+from sklearn import get_config
 from sklearn.utils.metadata_routing import MethodMapping
 
 from .._data import brief, brief_list, check_count, check_flag
-from .._engine import CrossValidation, has_callbacks
-from .._meta_estimators import Binding
+from .._engine import Candidate, has_callbacks
 from .._meta_estimators.parts import alternatives_of
 from .._meta_estimators.weights import is_routing
-from .._metrics import LABELS, Scorer, for_scikit_learn
+from .._metrics import LABELS, for_scikit_learn
 from .._splitters import TimeSeriesSplit
 from .._splitters.splits import is_fold_count
 from .._splitters.traits import traits_of
-from .candidates import CandidateScorer, Scores, raises_errors, score_keys
-from .nested import arguments_for_scikit_learn, bind_candidates
-from .request import (
-    Request,
-    check_estimator_argument,
-    make_request,
-    saves_work,
-)
-from .scorers import Scorers, plan_scoring
+from .arguments import Arguments, read_arguments
+from .candidate_scores import CandidateScores, report_failures, score_keys
+from .candidates import CandidateScorer, with_params
+from .nested import arguments_for_scikit_learn
+from .scorers import Scorers
 from .search_results import describe_engines, tabulate_results
 
 
@@ -45,7 +40,7 @@ class EngineSearch:
     return_train_score: bool
     engine: str
 
-    def _settings(self) -> Iterable[dict[str, Any]]:
+    def _candidate_params(self) -> Iterable[dict[str, Any]]:
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
@@ -66,78 +61,54 @@ class EngineSearch:
         self
             The fitted search.
         """
-        check_estimator_argument(self.estimator)
-        check_flag(self.return_train_score, "return_train_score")
+        scores_train = check_flag(self.return_train_score, "return_train_score")
         if not isinstance(self.verbose, bool | np.bool_):
             check_count(self.verbose, "verbose", least=0)
-        saves_work(self.engine)
-        scorers = Scorers.of(
-            self.estimator, self.scoring, raise_errors=raises_errors(self.error_score)
-        )
+        scorers = Scorers.of(self.estimator, self.scoring, self.error_score)
         if scorers.is_multimetric:
             self._check_refit(scorers.each)
-        request = self._request(X, y, params, scorers)
-        prepared = scorers.prepare(request.X, request.y)
-        reason = self._reason_to_leave_to_parent(scorers, request)
-        if reason and not self._parent_would_misjudge(scorers, prepared, request):
-            return self._fit_by_parent(request, scorers, reason)
-        job = CrossValidation(
-            request.X,
-            request.y,
-            request.splits,
-            save_work=saves_work(self.engine),
-            raise_errors=raises_errors(self.error_score),
-            n_jobs=self.n_jobs,
-            pre_dispatch=self.pre_dispatch,
-        )
-        _check_ranking_metrics(prepared, job, request.cv)
-        self._fit_by_engine(
-            CandidateScorer(
-                job,
-                request,
-                scorers,
-                prepared,
-                self.error_score,
-                self.return_train_score,
-            )
-        )
+        arguments = self._read_arguments(X, y, params, scorers)
+        how = self.engine, self.n_jobs, self.pre_dispatch
+        scorer = CandidateScorer(arguments, scorers, *how, scores_train=scores_train)
+        if reason := self._reason_to_leave_to_parent(scorer):
+            self._fit_by_parent(arguments)
+            self.engine_ = f"refit: {reason}"
+        else:
+            self._fit_by_engine(scorer)
+        is_multimetric = scorers.is_multimetric
+        self.scorer_ = dict(scorers.each) if is_multimetric else scorers.together
         return self
 
     def get_metadata_routing(self) -> Any:
         """Return the parent's router, which also serves the default folds."""
         router = super().get_metadata_routing()  # type: ignore[misc]
         if is_fold_count(self.cv):
+            reads_all = TimeSeriesSplit(new_groups=True)
             mapping = MethodMapping().add(caller="fit", callee="split")
-            router.add(
-                splitter=TimeSeriesSplit(new_groups=True), method_mapping=mapping
-            )
+            router.add(splitter=reads_all, method_mapping=mapping)
         return router
 
-    def _request(
+    def _read_arguments(
         self, X: Any, y: Any, params: dict[str, Any], scorers: Scorers
-    ) -> Request:
-        params = dict(params)
-        groups = None if is_routing() else params.pop("groups", None)
-        times = None if is_routing() else params.pop("times", None)
-        request = make_request(
-            type(self).__name__,
-            self.estimator,
-            X,
-            y,
-            cv=self.cv,
-            groups=groups,
-            times=times,
-            params=params,
-            scorer=scorers.together,
-            has_other_consumers=has_callbacks(self),
+    ) -> Arguments:
+        groups, times = (
+            None if is_routing() else params.pop(name, None)
+            for name in ("groups", "times")
         )
-        if is_routing() or params.get("sample_weight") is None:
-            return request
-        return replace(request, score_params={"sample_weight": params["sample_weight"]})
+        given = self.estimator, X, y, self.cv, groups, times, params, scorers.together
+        arguments = read_arguments(
+            type(self).__name__, *given, has_other_consumers=has_callbacks(self)
+        )
+        if is_routing() or (weights := params.get("sample_weight")) is None:
+            return arguments
+        return replace(arguments, score_params={"sample_weight": weights})
 
-    def _reason_to_leave_to_parent(
-        self, scorers: Scorers, request: Request
-    ) -> str | None:
+    def _reason_to_leave_to_parent(self, scorer: CandidateScorer) -> str | None:
+        if scorer.cv.splits.has_one_row_tests and not all(
+            each.is_row_mean and each.methods == LABELS
+            for each in scorer.served(self.estimator).values()
+        ):
+            return None  # scikit-learn would get such a metric wrong.
         if not type(self).__module__.startswith(__package__):
             return "a subclass may search otherwise"
         if has_callbacks(self):
@@ -146,101 +117,67 @@ class EngineSearch:
             return "verbose above 1 reports each fit"
         if get_config()["array_api_dispatch"]:
             return "no shortcut under array API dispatch"
-        if (
-            request.score_params
-            and not is_routing()
-            and not scorers.take_weights(self.estimator)
-        ):
+        is_weighted = scorer.arguments.score_params and not is_routing()
+        if is_weighted and not scorer.scorers.take_weights(self.estimator):
             return "only scikit-learn can tell which scorers take weights"
         return None
 
-    def _parent_would_misjudge(
-        self, scorers: Scorers, prepared: Mapping[str, Scorer], request: Request
-    ) -> bool:
-        """Tell whether scikit-learn would get a metric wrong on folds of one row."""
-        params = scorers.deal(request.score_params)
-        plan = plan_scoring(self.estimator, scorers, prepared, params)
-        return request.splits.has_one_row_tests and not all(
-            scorer.is_row_mean and scorer.methods == LABELS
-            for scorer in plan.from_predictions.values()
-        )
-
-    def _fit_by_parent(self, request: Request, scorers: Scorers, reason: str) -> Self:
+    def _fit_by_parent(self, arguments: Arguments) -> None:
         before = dict(vars(self))
         candidates = [part.estimator for part in alternatives_of(self)]
-        arguments = arguments_for_scikit_learn(request, self.estimator, candidates)
-        self.estimator, self.cv = arguments["estimator"], arguments["cv"]
+        given = arguments_for_scikit_learn(arguments, self.estimator, candidates)
+        self.estimator, self.cv = given["estimator"], given["cv"]
         self.scoring = for_scikit_learn(self.scoring)
         try:
-            super().fit(request.X, request.y, **arguments["params"])  # type: ignore[misc]
+            super().fit(given["X"], given["y"], **given["params"])  # type: ignore[misc]
         finally:
-            self.estimator, self.cv = before["estimator"], before["cv"]
-            self.scoring = before["scoring"]
-        self.scorer_ = scorers.as_attribute
+            vars(self).update({n: before[n] for n in ("estimator", "cv", "scoring")})
         if self._has_no_score(self.cv_results_):
             self.__dict__ = before
             raise _no_score_error("see the warning above")
-        self.engine_ = f"refit: {reason}"
-        return self
 
     def _fit_by_engine(self, scorer: CandidateScorer) -> None:
-        settings, n_splits = list(self._settings()), scorer.job.folds.n_splits
-        if not settings:
-            raise ValueError(
-                "No fits were performed: there is no candidate. Give some."
-            )
+        _check_ranking_metrics(scorer)
+        params, n_splits = list(self._candidate_params()), scorer.cv.splits.n_splits
+        if not params:
+            raise ValueError("No fits were performed, as there is no candidate.")
         if self.verbose:
             print(
-                f"Fitting {n_splits} folds for each of {len(settings)} candidates, "
-                f"totalling {n_splits * len(settings)} fits"
+                f"Fitting {n_splits} folds for each of {len(params)} candidates, "
+                f"totalling {n_splits * len(params)} fits"
             )
-        candidates = [
-            clone(self.estimator).set_params(**clone(s, safe=False)) for s in settings
-        ]
-        bindings = bind_candidates(scorer.request, candidates)
-        scores = scorer.run(bindings, [scorer.plan(c) for c in candidates])
+        plans = scorer.plan_all([with_params(self.estimator, p) for p in params])
+        scores = scorer.run(plans)
+        report_failures(scores)
         keys = score_keys(scorer.scorers, scores)
-        multimetric = scorer.scorers.is_multimetric or any(
-            s.returned_dicts for s in scores
-        )
-        if multimetric:
+        returned_dicts = any(each.returned_dicts for each in scores)
+        if multimetric := scorer.scorers.is_multimetric or returned_dicts:
             self._check_refit(keys)
-        results = tabulate_results(scorer, keys, settings, scores)
+        results = tabulate_results(keys, params, scores, scorer.scores_train)
         if self._has_no_score(results):
             raise _no_score_error(_first_cause(scores))
         fitted = self._choose_best(results, multimetric)
         if self.refit:
-            fitted |= _refit(bindings[fitted["best_index_"]], scorer.request)
+            fitted |= _refit(plans[fitted["best_index_"]].candidate, scorer.arguments)
         for stale in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, stale)
         vars(self).update(fitted)
-        self.scorer_ = scorer.scorers.as_attribute
-        self.cv_results_, self.multimetric_, self.n_splits_ = (
-            results,
-            multimetric,
-            n_splits,
-        )
-        self.engine_ = describe_engines(scores)
+        self.cv_results_, self.multimetric_ = results, multimetric
+        self.n_splits_, self.engine_ = n_splits, describe_engines(scores)
 
-    def _check_refit(self, keys: Sequence[str] | Mapping[str, Any]) -> None:
+    def _check_refit(self, keys: Collection[str]) -> None:
         refit = self.refit
-        if not (
-            refit is False
-            or callable(refit)
-            or (isinstance(refit, str) and refit in keys)
-        ):
+        is_key = isinstance(refit, str) and refit in keys
+        if not (is_key or refit is False or callable(refit)):
             raise ValueError(
                 "For multi-metric scoring, the parameter refit must be set to a scorer "
                 f"key ({brief_list(keys)}), a callable or False; got {brief(refit)}."
             )
 
     def _has_no_score(self, results: dict[str, Any]) -> bool:
-        deciding = f"mean_test_{self.refit}"
-        names = (
-            [deciding]
-            if deciding in results
-            else [n for n in results if n.startswith("mean_test_")]
-        )
+        names = [name for name in results if name.startswith("mean_test_")]
+        if (deciding := f"mean_test_{self.refit}") in names:
+            names = [deciding]
         return all(np.isnan(results[name]).all() for name in names)
 
     def _choose_best(
@@ -264,34 +201,31 @@ class EngineSearch:
         return best | {"best_index_": index, "best_params_": results["params"][index]}
 
 
-def _refit(binding: Binding, request: Request) -> dict[str, Any]:
-    estimator, fit_params, _ = binding
-    start = perf_counter()
-    targets = () if request.y is None else (request.y,)
-    estimator.fit(request.X, *targets, **fit_params)
+def _refit(best: Candidate, arguments: Arguments) -> dict[str, Any]:
+    """Fit the best candidate on all rows, and return the attributes that follow."""
+    start, estimator = perf_counter(), best.estimator
+    targets = () if arguments.y is None else (arguments.y,)
+    estimator.fit(arguments.X, *targets, **best.fit_params)
     fitted = {"best_estimator_": estimator, "refit_time_": perf_counter() - start}
     if hasattr(estimator, "feature_names_in_"):
         fitted["feature_names_in_"] = estimator.feature_names_in_
     return fitted
 
 
-def _check_ranking_metrics(
-    prepared: Mapping[str, Scorer], job: CrossValidation, cv: Any
-) -> None:
-    if not job.folds.has_one_row_tests or traits_of(cv).is_rebalanced:
-        return
-    for scorer in prepared.values():
-        if scorer.is_ranking:
+def _check_ranking_metrics(scorer: CandidateScorer) -> None:
+    is_rebalanced = traits_of(scorer.arguments.splitter).is_rebalanced
+    for each in scorer.prepared.values():
+        if each.is_ranking and scorer.needs_pooling(each) and not is_rebalanced:
             raise ValueError(
-                f"scoring={scorer.name!r} would be biased on these one-row test folds: "
+                f"scoring={each.name!r} would be biased on these one-row test folds: "
                 "each train set leans against its test row's class. Use "
                 "cv=LeaveOneOut(rebalance=True), or larger folds."
             )
 
 
-def _first_cause(scores: Sequence[Scores]) -> str:
-    for found in scores:
-        for failure in (*found.fit_failures.values(), *found.score_failures):
+def _first_cause(scores: Sequence[CandidateScores]) -> str:
+    for each in scores:
+        for failure in (*each.fit_failures, *each.score_failures):
             return failure.message.splitlines()[0]
     return "the scorer returned NaN on some split"
 

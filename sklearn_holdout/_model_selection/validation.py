@@ -1,18 +1,18 @@
 """``cross_validate`` and ``cross_val_score``."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn import clone, get_config
+from sklearn import clone
 from sklearn.model_selection import cross_validate as sklearn_cross_validate
 
 from .._data import FloatArray, brief, check_flag
-from .._engine import CrossValidation
 from .._metrics import for_scikit_learn
-from .candidates import CandidateScorer, raises_errors, score_keys
-from .nested import arguments_for_scikit_learn, bind_candidates
-from .prediction_scores import needs_pooling
-from .request import check_estimator_argument, make_request, saves_work
+from .arguments import read_arguments
+from .candidate_scores import CandidateScores, report_failures, score_keys
+from .candidates import CandidateScorer
+from .nested import arguments_for_scikit_learn, is_for_scikit_learn
 from .scorers import Scorers
 
 
@@ -95,94 +95,67 @@ def cross_validate(
     >>> cross_validate(Ridge(0.1), X, y, cv=3, scoring=["r2"])["test_r2"].round(2)
     array([0.46, 0.5 , 0.51])
     """
-    check_estimator_argument(estimator)
-    save_work, raise_errors = saves_work(engine), raises_errors(error_score)
-    returns = {
-        "return_train_score": return_train_score,
-        "return_estimator": return_estimator,
-        "return_indices": return_indices,
-    }
-    for name, flag in returns.items():
-        check_flag(flag, name)
-    scorers = Scorers.of(estimator, scoring, raise_errors=raise_errors)
-    request = make_request(
-        "cross_validate",
-        estimator,
-        X,
-        y,
-        cv=cv,
-        groups=groups,
-        times=times,
-        params=params,
-        scorer=scorers.together,
+    scorers = Scorers.of(estimator, scoring, error_score)
+    arguments = read_arguments(
+        "cross_validate", estimator, X, y, cv, groups, times, params, scorers.together
     )
-    prepared = scorers.prepare(request.X, request.y)
-    if (
-        verbose or get_config()["array_api_dispatch"]
-    ) and not request.splits.has_one_row_tests:
+    scorer = CandidateScorer(
+        arguments,
+        scorers,
+        engine,
+        n_jobs,
+        pre_dispatch,
+        scores_train=check_flag(return_train_score, "return_train_score"),
+        keeps_estimators=check_flag(return_estimator, "return_estimator"),
+    )
+    check_flag(return_indices, "return_indices")
+    if is_for_scikit_learn(arguments, verbose):
         return sklearn_cross_validate(
-            **arguments_for_scikit_learn(request, estimator),
+            **arguments_for_scikit_learn(arguments, estimator, [estimator]),
             scoring=for_scikit_learn(scoring),
             n_jobs=n_jobs,
             verbose=verbose,
             pre_dispatch=pre_dispatch,
+            return_train_score=return_train_score,
+            return_estimator=return_estimator,
+            return_indices=return_indices,
             error_score=error_score,
-            **returns,
         )
-    job = CrossValidation(
-        request.X,
-        request.y,
-        request.splits,
-        save_work=save_work,
-        raise_errors=raise_errors,
-        n_jobs=n_jobs,
-        pre_dispatch=pre_dispatch,
-    )
-    scorer = CandidateScorer(
-        job,
-        request,
-        scorers,
-        prepared,
-        error_score,
-        return_train_score,
-        return_estimator,
-    )
-    return _results(scorer, estimator, return_indices)
-
-
-def _results(
-    scorer: CandidateScorer, estimator: Any, return_indices: bool
-) -> dict[str, Any]:
-    plan, folds = scorer.plan(estimator), scorer.job.folds
-    for key, each in plan.from_predictions.items():
-        if needs_pooling(each, scorer.job):
-            name = scorer.scorers.given[key] or each.name
-            raise ValueError(
-                f"scoring={brief(name)} means nothing on test folds of one row. "
-                "Use evaluate(), which pools the folds' predictions, or a mean over "
-                "rows such as 'accuracy' or 'neg_mean_squared_error'."
-            )
-    (scores,) = scorer.run(bind_candidates(scorer.request, [estimator]), [plan])
-    results: dict[str, Any] = {
-        "fit_time": scores.fit_time,
-        "score_time": scores.score_time,
-    }
-    if scorer.keeps_estimators:
+    (scores,) = score_each_split(scorer, [estimator])
+    report_failures([scores])
+    splits, numbers = arguments.splits, range(arguments.splits.n_splits)
+    results: dict[str, Any] = {}
+    results["fit_time"], results["score_time"] = scores.fit_time, scores.score_time
+    if return_estimator:
+        fitted = scores.estimators
         results["estimator"] = [
-            clone(estimator) if fitted is None else fitted
-            for fitted in scores.estimators
+            fitted[split] if split in fitted else clone(estimator) for split in numbers
         ]
     if return_indices:
-        splits = range(folds.n_splits)
         results["indices"] = {
-            "train": tuple(map(folds.train, splits)),
-            "test": tuple(map(folds.test, splits)),
+            "train": tuple(map(splits.train, numbers)),
+            "test": tuple(map(splits.test, numbers)),
         }
-    for key in score_keys(scorer.scorers, [scores]):
-        results[f"test_{key}"] = scorer.on_splits(scores.test, key)
-        if scorer.scores_train:
-            results[f"train_{key}"] = scorer.on_splits(scores.train, key)
+    for key in score_keys(scorers, [scores]):
+        results[f"test_{key}"] = scores.test[key]
+        if return_train_score:
+            results[f"train_{key}"] = scores.train[key]
     return results
+
+
+def score_each_split(
+    scorer: CandidateScorer, estimators: Sequence[Any]
+) -> list[CandidateScores]:
+    """Score the estimators, unless a metric has no value on a split."""
+    plans = scorer.plan_all(estimators)
+    for reader in (r for plan in plans for r in plan.from_predictions.values()):
+        if scorer.needs_pooling(reader.scorer):
+            raise ValueError(
+                f"scoring={reader.scorer.name!r} means nothing on test folds of one "
+                "row. Use evaluate(), which pools the folds' predictions, or a mean "
+                "over rows such as 'accuracy' or 'neg_mean_squared_error'."
+            )
+    return scorer.run(plans)
 
 
 def cross_val_score(

@@ -15,6 +15,7 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.multiclass import type_of_target
 
 from .._data import IntArray, brief, check_choice, check_indices, count_rows
+from .._engine import CrossValidation
 from .._meta_estimators import InnerSplits, RowMetadata
 from .._meta_estimators.weights import is_routing
 from .._splitters.splits import Splits, draw_splits, is_fold_count, read_cv
@@ -26,14 +27,14 @@ _SPLITTERS_ONLY = {"strata", "label_end"}
 
 
 @dataclass(frozen=True)
-class Request:
+class Arguments:
     """What to cross-validate on, with the keywords for each method.
 
     Attributes
     ----------
     X, y : array-like of shape (n_rows, ...)
         The user's data, in a form that can be indexed by row. ``y`` may be None.
-    cv : splitter or iterable of (train, test)
+    splitter : splitter or iterable of (train, test)
         What ``splits`` were drawn from.
     splits : Splits
         The outer splits, drawn once.
@@ -47,13 +48,22 @@ class Request:
 
     X: Any
     y: Any
-    cv: Any
+    splitter: Any
     splits: Splits
     metadata: RowMetadata
     params: Mapping[str, Any]
     split_params: Mapping[str, Any]
     fit_params: Mapping[str, Any]
     score_params: Mapping[str, Any]
+
+    def for_engine(
+        self, engine: Any, raise_errors: bool, n_jobs: int | None, pre_dispatch: Any
+    ) -> CrossValidation:
+        saves_work = check_choice(engine, "engine", ("auto", "refit")) == "auto"
+        how = {"raise_errors": raise_errors, "pre_dispatch": pre_dispatch}
+        return CrossValidation(
+            self.X, self.y, self.splits, saves_work, n_jobs=n_jobs, **how
+        )
 
 
 @dataclass(frozen=True)
@@ -74,10 +84,6 @@ class DrawnSplitter:
         return get_routing_for_object(self.source)
 
 
-def saves_work(engine: Any) -> bool:
-    return check_choice(engine, "engine", ("auto", "refit")) == "auto"
-
-
 def check_estimator_argument(estimator: Any) -> None:
     if isinstance(estimator, type) or not hasattr(estimator, "fit"):
         raise TypeError(
@@ -86,19 +92,19 @@ def check_estimator_argument(estimator: Any) -> None:
         )
 
 
-def make_request(
+def read_arguments(
     caller: str,
     estimator: Any,
     X: Any,
     y: Any,
-    *,
     cv: Any,
     groups: Any,
     times: Any,
     params: Mapping[str, Any] | None,
     scorer: Any = None,
+    *,
     has_other_consumers: bool = False,
-) -> Request:
+) -> Arguments:
     """Route ``params``, draw the splits, and refuse those that leak.
 
     With routing on, a parameter that nobody requests is an error, unless the caller
@@ -143,7 +149,7 @@ def make_request(
     if not isinstance(cv, InnerSplits):  # Else the outer call has bound the estimator.
         metadata = kept_apart(splits, cv, X, given.get("groups"), given.get("times"))
     keywords = params, split_params, routed["fit"], routed["score"]
-    return Request(X, y, cv, splits, metadata, *keywords)
+    return Arguments(X, y, cv, splits, metadata, *keywords)
 
 
 def _has_classes(estimator: Any, y: Any) -> bool:
