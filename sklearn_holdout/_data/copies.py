@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammainc
 
 from .arrays import BoolArray, FloatArray, IntArray
-from .cells import Cells, hash_cells, read_cells, take_cells
+from .comparable import ComparableTable, hash_cells, read_comparable, take_part
 from .factorize import factorize, hash_weights
 
 _ROWS_SAMPLED = 256
@@ -40,13 +40,13 @@ def find_copies(X: Any, targets: np.ndarray | None = None) -> IntArray | None:
         The position of the first of each row's copies, or the row's own. None if no
         row has a copy.
     """
-    cells = read_cells(X)
-    columns = _columns_to_compare(cells.matrix)
-    if not len(columns) or (firsts := _first_equal_rows(cells.matrix, columns)) is None:
+    table = read_comparable(X)
+    columns = _columns_to_compare(table.matrix)
+    if not len(columns) or (firsts := _first_equal_rows(table.matrix, columns)) is None:
         return None
     distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
     sizes = np.bincount(firsts)[distinct]
-    expected = _expected_matches(take_cells(cells, distinct, columns), sizes)
+    expected = _expected_matches(take_part(table, distinct, columns), sizes)
     is_unlikely = _MARGIN * expected <= np.maximum(sizes - 1, 1)
     is_suspect = np.zeros(len(firsts), dtype=bool)
     is_suspect[distinct] = is_unlikely
@@ -120,7 +120,7 @@ def _first_equal_rows(matrix: np.ndarray, columns: IntArray) -> IntArray | None:
     return firsts
 
 
-def _expected_matches(distinct: Cells, sizes: IntArray) -> FloatArray:
+def _expected_matches(distinct: ComparableTable, sizes: IntArray) -> FloatArray:
     """Count the rows that would equal each distinct row by chance.
 
     The count is the larger of two: that for independent columns, and that for two
@@ -158,7 +158,7 @@ def _expected_matches(distinct: Cells, sizes: IntArray) -> FloatArray:
 def _count_others(hashes: np.ndarray, sizes: IntArray) -> FloatArray:
     """Count the rows that share a distinct row's hash but are not equal to it."""
     codes = factorize(hashes).codes
-    return np.bincount(codes, weights=sizes)[codes] - sizes
+    return np.bincount(codes, weights=sizes)[codes] - sizes.astype(float)
 
 
 def _share_targets(targets: np.ndarray, repeats: IntArray, originals: IntArray) -> bool:

@@ -137,13 +137,13 @@ def _note_unknown_labels(estimator: Any, target: Target) -> list[str]:
 
 def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
     """Put probabilities first if a fit may lack a class: only they can be padded."""
-    target, folds = setting.target, setting.resampling.folds
+    target, splits = setting.target, setting.resampling.splits
     if methods != SCORES or target.kind != "multiclass" or setting.prefit:
         return methods
     counts = np.bincount(target.truth, minlength=target.n_classes)
-    if folds.is_leave_one_out:
+    if splits.is_leave_one_out:
         return methods if counts.min() > 1 else methods[::-1]
-    trains = (target.truth[folds.train(split)] for split in range(folds.n_splits))
+    trains = (target.truth[splits.train(split)] for split in range(splits.n_splits))
     is_whole = all(np.bincount(y, minlength=len(counts)).all() for y in trains)
     return methods if is_whole else methods[::-1]
 

@@ -107,7 +107,10 @@ def evaluate_learning_curve(
     models = {getattr(last, "__name__", type(last).__name__): estimator}
     setting = prepare(models, X, y, options, getattr(bayes, "classes", None))
     resampling = setting.resampling
-    if setting.prefit or resampling.design.has_one_row_tests or resampling.class_shift:
+    leaves_one_out = resampling.design.has_one_row_tests or (
+        resampling.class_shift and resampling.class_shift.leaves_one_out
+    )
+    if setting.prefit or leaves_one_out:
         raise ValueError(
             "cv must give folds or holdouts to retrain on, of more than one row or "
             f"group; got {brief(cv)}. Try cv=3."
@@ -141,7 +144,7 @@ def evaluate_learning_curve(
 
 def _read_sizes(train_sizes: Any, setting: Setting) -> list[int | float]:
     """Return counts as integers and shares as floats, from the smallest."""
-    available = setting.resampling.folds.train_sizes
+    available = setting.resampling.splits.train_sizes
     if not np.iterable(train_sizes):
         n_sizes = check_count(train_sizes, "train_sizes", least=2)
         least = max(_LEAST_ROWS, 2 * setting.target.n_classes) / available.min()
@@ -169,7 +172,7 @@ def _shrink(
     """Yield the mean number of train rows, and the setting, for each size."""
     resampling, target = setting.resampling, setting.target
     for splits in shrink_train_sets(
-        resampling.folds,
+        resampling.splits,
         sizes,
         classes=None if target.classes is None else target.truth,
         groups=resampling.groups and resampling.groups.codes,
@@ -180,7 +183,8 @@ def _shrink(
         rows = f"{'about ' * bool(np.ptp(splits.train_sizes) > 1)}{n_rows:,} rows"
         smaller = replace(
             resampling,
-            folds=splits,
+            splits=splits,
+            class_shift=None,
             description=f"{resampling.description}, trained on {rows}",
             claim=replace(resampling.claim, model=f"a model trained on {rows}"),
         )

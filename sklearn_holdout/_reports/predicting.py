@@ -52,7 +52,7 @@ def predict_models(
     raise_errors: bool,
 ) -> list[Predicted]:
     """Return each model's predictions for the test rows of the report's splits."""
-    splits, shift = setting.resampling.folds, setting.resampling.class_shift
+    splits, shift = setting.resampling.splits, setting.resampling.class_shift
     cv = CrossValidation(
         setting.X,
         setting.target.y,

@@ -29,7 +29,7 @@ class Resampling:
 
     Attributes
     ----------
-    folds : Splits
+    splits : Splits
         The train and test rows.
     design : Design
         How the held-out predictions depend on each other.
@@ -48,7 +48,7 @@ class Resampling:
         A clause that names the classes that some train set lacks.
     """
 
-    folds: Splits
+    splits: Splits
     design: Design
     description: str
     groups: Labels | None

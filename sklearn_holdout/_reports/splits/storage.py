@@ -15,7 +15,7 @@ _UNITS = ("Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns")
 
 
 def read_summary(stored: Mapping[str, Any]) -> tuple[Any, ...]:
-    """Return the fields of a ``SplitSummary``, in order, less its plot's bands."""
+    """Return the fields of a ``SplitSummary`` in order. It has no bands to plot."""
     records, classes = stored["splits"], stored["classes"]
 
     def read(*names: str) -> np.ndarray | None:
@@ -45,6 +45,7 @@ def read_summary(stored: Mapping[str, Any]) -> tuple[Any, ...]:
         problems[:n_leaks],
         tuple(text for text in others if text.startswith(("Train", "Test"))),
         tuple(text for text in others if not text.startswith(("Train", "Test"))),
+        None,
     )
 
 
@@ -63,6 +64,7 @@ def _read_times(spans: np.ndarray) -> np.ndarray:
     if " " not in texts[0]:
         return spans.astype(str).astype("M8")
     # NumPy spells a duration as "3 days".
-    unit = next(u for u in _UNITS if str(np.timedelta64(0, u))[2:] in texts[0].split())
+    name = texts[0].split()[1]
+    unit = next(u for u in _UNITS if str(np.zeros((), f"m8[{u}]"))[2:] == name)
     counts = [time.split()[0] for time in spans.flat]
     return np.array(counts, dtype=f"m8[{unit}]").reshape(spans.shape)

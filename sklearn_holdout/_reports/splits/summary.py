@@ -186,7 +186,7 @@ class SplitSummary(StorableResult):
     @classmethod
     def _from_contents(cls, stored: Mapping[str, Any]) -> "SplitSummary":
         """Invert ``_contents``, as JSON has kept it."""
-        return cls(*read_summary(stored), None)
+        return cls(*read_summary(stored))
 
 
 def _span_text(span: np.ndarray) -> str:

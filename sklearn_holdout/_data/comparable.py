@@ -19,7 +19,7 @@ _LEAST_CONTENT_LENGTH = 16
 _LENGTHS_SAMPLED = 100
 
 
-class Cells(NamedTuple):
+class ComparableTable(NamedTuple):
     """A table for comparing rows, in which text and dates are whole-number codes.
 
     Attributes
@@ -34,7 +34,7 @@ class Cells(NamedTuple):
     is_long_text: BoolArray
 
 
-def read_cells(X: Any) -> Cells:
+def read_comparable(X: Any) -> ComparableTable:
     """Read an array, a list, a frame or a sparse matrix, which is left unchanged."""
     n_rows = count_rows(X)
     if sparse.issparse(X):
@@ -56,7 +56,7 @@ def read_cells(X: Any) -> Cells:
     is_long_text = np.zeros(len(columns), dtype=bool)
     for position, column in enumerate(columns):
         matrix[:, position], is_long_text[position] = _read_column(column)
-    return Cells(matrix, is_long_text)
+    return ComparableTable(matrix, is_long_text)
 
 
 def hash_cells(cells: np.ndarray) -> np.ndarray:
@@ -72,19 +72,23 @@ def hash_cells(cells: np.ndarray) -> np.ndarray:
     return bits
 
 
-def take_cells(cells: Cells, rows: IntArray, columns: IntArray) -> Cells:
+def take_part(
+    table: ComparableTable, rows: IntArray, columns: IntArray
+) -> ComparableTable:
     """Copy a part of the table, with a code for each band of columns if it is wide."""
     if len(columns) <= _MOST_COLUMNS:
-        return Cells(cells.matrix[np.ix_(rows, columns)], cells.is_long_text[columns])
+        return ComparableTable(
+            table.matrix[np.ix_(rows, columns)], table.is_long_text[columns]
+        )
     hashes = [
-        hash_cells(cells.matrix[np.ix_(rows, band)]) @ hash_weights(len(band))
+        hash_cells(table.matrix[np.ix_(rows, band)]) @ hash_weights(len(band))
         for band in np.array_split(columns, _BANDS)
     ]
     return _plain(np.column_stack(hashes) >> _SURPLUS_BITS)
 
 
-def _plain(matrix: np.ndarray) -> Cells:
-    return Cells(matrix, np.zeros(matrix.shape[1], dtype=bool))
+def _plain(matrix: np.ndarray) -> ComparableTable:
+    return ComparableTable(matrix, np.zeros(matrix.shape[1], dtype=bool))
 
 
 def _as_matrix(X: Any, n_rows: int) -> np.ndarray:
