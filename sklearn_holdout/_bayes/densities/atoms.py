@@ -1,7 +1,7 @@
 """The points of a discrete distribution, listed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -64,19 +64,19 @@ def _unify(column: FloatArray) -> FloatArray:
     return values[is_new][is_new.cumsum() - 1][positions]
 
 
-def multiply_atoms(lists: Iterable[Atoms | None]) -> Atoms | None:
+def multiply_atoms(lists: Sequence[Atoms | None]) -> Atoms | None:
     """Return the joint points of independent columns, if they are few enough."""
-    points, joint = np.empty((1, 0)), np.ones(1)
-    for atoms in lists:
-        if atoms is None:
-            return None
-        n_points, n_columns = atoms.points.shape
-        if len(points) * n_points * (points.shape[1] + n_columns) > MOST_LISTED:
-            return None
-        new = np.tile(atoms.points, (len(points), 1))
-        points = np.hstack([points.repeat(n_points, axis=0), new])
+    known = [atoms for atoms in lists if atoms is not None]
+    sizes = [len(atoms.points) for atoms in known]
+    n_columns = sum(atoms.points.shape[1] for atoms in known)
+    if len(known) < len(lists) or math.prod(sizes) * n_columns > MOST_LISTED:
+        return None
+    joint, columns = np.ones(1), []
+    for index, atoms in enumerate(known):
+        runs = np.repeat(atoms.points.T, math.prod(sizes[index + 1 :]), axis=1)
+        columns.append(np.tile(runs, len(joint)))
         joint = np.outer(joint, atoms.probabilities).ravel()
-    return Atoms(np.asfortranarray(points), joint)
+    return Atoms(np.concatenate(columns).T, joint)
 
 
 def n_count_vectors(total: int, n_bins: int) -> int:

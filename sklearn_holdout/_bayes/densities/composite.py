@@ -206,7 +206,7 @@ class Independent(_Composite):
         return np.hstack([block.transform(share, rng) for block, share in pairs])
 
     def atoms(self) -> Atoms | None:
-        return multiply_atoms(block.atoms() for block in self._members)
+        return multiply_atoms([block.atoms() for block in self._members])
 
     def moments(self) -> MeanCovariance | None:
         if (blocks := self._member_moments()) is None:
