@@ -124,7 +124,7 @@ def test_times_with_groups_mean_new_groups_and_alone_the_same_ones():
     X = rng.normal(size=(60, 4))[groups]
     assert estimate_bayes_error(X, groups % 2, times=visits).value < 0.2
     X += rng.normal(size=X.shape) / 100
-    assert estimate_bayes_error(X, groups % 2, times=visits, groups=groups).high == 0.5
+    assert estimate_bayes_error(X, groups % 2, times=visits, groups=groups).value > 0.3
 
 
 def test_one_date_in_the_index_is_no_order():

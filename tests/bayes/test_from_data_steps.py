@@ -155,22 +155,23 @@ def test_no_errors_in_a_few_groups_is_weak_evidence():
     assert high_of(np.eye(2)[y], y, np.arange(1000) // 100) > 0.25
 
 
-@pytest.mark.parametrize("dear", [3, 100])
-def test_high_allows_for_dear_mistakes_too_rare_to_be_seen(dear):
+@pytest.mark.parametrize("cost", [3, 100])
+def test_high_allows_for_costly_mistakes_too_rare_to_be_seen(cost):
     rng = np.random.RandomState(0)
     # The rule calls class 0 at the first kind of row, and class 1 at the second.
     posteriors, costs = (
         np.array([[0.996, 0.004], [0.3, 0.7]]),
-        np.array([[0, 1], [dear, 0]]),
+        np.array([[0, 1], [cost, 0]]),
     )
-    truth, rows, highs = (0.004 * dear + 0.3) / 2, np.arange(1000), []
+    truth, rows, highs = (0.004 * cost + 0.3) / 2, np.arange(1000), []
     for _ in range(300):
         kinds = rng.randint(2, size=1000)
         y = (rng.uniform(size=1000) < posteriors[kinds, 1]).astype(int)
         highs.append(high_of(np.eye(2)[kinds], y, rows, costs))
     assert np.mean(np.greater(highs, truth)) >= 0.96
-    # Garwood's exact upper limit for the typical count of dear mistakes, which is 2.
-    assert np.median(highs) < 0.175 + stats.gamma.ppf(0.975, 3) * dear / 1000
+    # Garwood's exact upper limit for the typical count of costly mistakes, which is 2.
+    exact = 0.16 + stats.gamma.ppf(0.975, 3) * cost / 1000
+    assert np.median(highs) == pytest.approx(exact, abs=0.015)
 
 
 @pytest.mark.parametrize(("n_dimensions", "is_followed"), [(2, True), (8, False)])
@@ -184,9 +185,13 @@ def test_a_trend_in_distance_is_followed_only_in_few_dimensions(
     y = np.arange(50_000) % 2
     near = Neighbours(distances, y[:, None] ^ (rng.uniform(size=rates.shape) < rates))
     probabilities = 0.1 + 0.8 * np.eye(2)[y ^ (np.arange(50_000) < 5000)]
-    value, *_ = estimate_from_probabilities(
-        probabilities, near, y, 1 - np.eye(2), [np.arange(50_000)], 0.95
+    value, uneven = (
+        estimate_from_probabilities(
+            probabilities, near, y, costs, [np.arange(50_000)], 0.95
+        )[0]
+        for costs in (1 - np.eye(2), np.array([[0, 1], [2, 0]]))
     )
+    assert uneven == pytest.approx(0.15)
     rate = 0.13 if is_followed else 0.17
     assert value == pytest.approx((1 - np.sqrt(1 - 2 * rate)) / 2, abs=0.003)
 
