@@ -40,8 +40,11 @@ def read_comparable(X: Any) -> ComparableTable:
     if sparse.issparse(X):
         return _plain(_read_sparse(sparse.csr_array(X.reshape(n_rows, -1))))
     if library_of(X) == "pandas" and X.ndim == 2:
-        if all(isinstance(t, np.dtype) and t.kind == "f" for t in set(X.dtypes)):
+        dtypes = set(X.dtypes)
+        if all(isinstance(t, np.dtype) and t.kind in "iuf" for t in dtypes):
             return _plain(X.to_numpy())
+        if all(getattr(t, "fill_value", None) == 0 for t in dtypes):
+            return _plain(_read_sparse(sparse.csr_array(X.sparse.to_coo())))
         columns = [column for _, column in X.items()]
     elif library_of(X) == "polars" and len(X.shape) == 2:
         columns = X.get_columns()

@@ -47,6 +47,7 @@ def mixed():
         noise(30)[TWICE] > 0,
         sparse.coo_matrix(noise()[TWICE]),
         sparse.csc_array(np.maximum(noise(1000), 2.3)[TWICE] - 2.3),
+        pd.DataFrame(noise(90)[TWICE] > 1).astype(pd.SparseDtype(float, 0)),
         mixed(),
         pl.from_pandas(mixed()),
         pa.Table.from_pandas(mixed(), preserve_index=False),
