@@ -46,9 +46,10 @@ def evaluate(
         Labels, numbers, or a multilabel indicator matrix.
     cv : None, int, splitter, iterable of (train, test) or "prefit", default=None
         None is 5 shuffled folds repeated 5 times: stratified for a classifier and
-        grouped if there are ``groups``; or 5 forward folds if there are ``times``. A
-        number is that many such folds, once. ``"prefit"`` scores a fitted model as it
-        is, with ``X`` and ``y`` as the test set. Splits that leak are an error.
+        grouped if there are ``groups`` or copied rows; or 5 forward folds if there are
+        ``times``. A number is that many such folds, once. ``"prefit"`` scores a fitted
+        model as it is, with ``X`` and ``y`` as the test set. Splits that leak are an
+        error, or get no claim.
     scoring : str, callable, list or dict, default=None
         scikit-learn's names, with or without ``neg_``, and ``"error_rate"`` and
         ``"cost"``. By default: accuracy, error rate, precision, recall, F1 and ROC
@@ -58,8 +59,9 @@ def evaluate(
         Each row's group, such as its patient. The result is then for new groups.
         Nested searches get the groups too.
     times : array-like of shape (n_samples,), default=None
-        Each row's date or number. The result is then for later rows. Nested searches
-        get the times too.
+        Each row's date or number. The result is then for later rows, of new groups if
+        there are ``groups``. Nested searches get the times too. Without ``groups`` or
+        a splitter, dates in the index of ``X`` are the times.
     sample_weight : array-like of shape (n_samples,), default=None
         Relative weights, for both the fit and the scores.
     params : dict, default=None
@@ -92,8 +94,7 @@ def evaluate(
     Returns
     -------
     Evaluation
-        Its intervals are for the model that was scored if there is one test set, and
-        otherwise for the model refitted on all rows.
+        Its verdict names the model and the new data that the intervals are for.
 
     See Also
     --------
