@@ -22,9 +22,6 @@ if TYPE_CHECKING:
         TunedThresholdClassifierCV,
         ValidationCurveDisplay,
         check_cv,
-        learning_curve,
-        permutation_test_score,
-        validation_curve,
     )
     from sklearn.model_selection import HalvingGridSearchCV as HalvingGridSearchCV
     from sklearn.model_selection import HalvingRandomSearchCV as HalvingRandomSearchCV
@@ -44,6 +41,9 @@ if TYPE_CHECKING:
         cross_val_predict,
         cross_val_score,
         cross_validate,
+        learning_curve,
+        permutation_test_score,
+        validation_curve,
     )
     from ._reports import (
         Comparison,

@@ -1,5 +1,6 @@
 """The drop-in functions and searches against the same call in scikit-learn."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -77,6 +78,31 @@ def same_call(name, model, data, **options):
         for library in (sklearn_holdout, model_selection)
     )
     return Race(*calls, assert_close)
+
+
+def same_arrays(name, model, data, **options):
+    def check(ours, theirs):
+        for pair in zip(ours, theirs, strict=True):
+            assert_close(*pair)
+
+    return replace(same_call(name, model, data, **options), check=check)
+
+
+def permutations(model, cv):
+    """The peer runs the first 49 permutations, and so 50 of 1,001 cross-validations."""
+    X, y = classes(500, 20)
+
+    def scores(library, count):
+        return library.permutation_test_score(model, X, y, cv=cv, n_permutations=count)[
+            1
+        ]
+
+    return Race(
+        partial(scores, sklearn_holdout, 1_000),
+        partial(scores, model_selection, 49),
+        lambda ours, theirs: assert_close(ours[:49], theirs),
+        1_001 / 50,
+    )
 
 
 def search(model, grid, data, **options):
@@ -194,7 +220,48 @@ def _search_cases():
         yield Case(name, least, partial(search, *arguments, **options))
 
 
+def _curve_cases():
+    ridge, lda = linear_model.Ridge(), LinearDiscriminantAnalysis()
+    stump = DecisionTreeClassifier(max_depth=1, random_state=0)
+    penalties = {"param_name": "alpha", "param_range": PENALTIES}
+    depths = {"param_name": "max_depth", "param_range": [1, 2]}
+    for n_rows, n_columns in ((500, 20), (20_000, 50)):
+        size = f"{n_rows:,} x {n_columns}"
+        numbers, labels = (partial(f, n_rows, n_columns) for f in (target, classes))
+        build = partial(same_arrays, "validation_curve", ridge, numbers, **penalties)
+        yield Case(f"validation_curve, 20 penalties, {size}", 15, build)
+        for name, model, data in (("Ridge", ridge, numbers), ("LDA", lda, labels)):
+            build = partial(same_arrays, "learning_curve", model, data)
+            yield Case(f"learning_curve, {name}, {size}", 3, build)
+    for function, options in (
+        ("learning_curve", {}),
+        ("validation_curve", depths),
+        ("permutation_test_score", {"n_permutations": 10}),
+    ):
+        for n_rows in (100, 10_000):
+            data = partial(classes, n_rows, 5)
+            build = partial(same_arrays, function, stump, data, **options)
+            name = f"no shortcut: {function}, stump, {n_rows:,} x 5"
+            yield Case(name, NEVER_SLOWER, build)
+
+
+def _permutation_cases():
+    ridge, lda = linear_model.RidgeClassifier(), LinearDiscriminantAnalysis()
+    fixed, stratified = model_selection.KFold(), model_selection.StratifiedKFold()
+    for name, least, model, cv in (
+        ("fixed folds: ridge", 100, ridge, fixed),
+        ("fixed folds: LDA", 100, lda, fixed),
+        ("fixed folds: neighbours", 30, neighbors.KNeighborsClassifier(), fixed),
+        ("stratified folds: ridge", 20, ridge, stratified),
+        ("stratified folds: LDA", 20, lda, stratified),
+    ):
+        build = partial(permutations, model, cv)
+        yield Case(f"1,000 permutations, 500 x 20, {name}", least, build)
+
+
 def cases():
+    yield from _curve_cases()
+    yield from _permutation_cases()
     yield from _leave_one_out_cases()
     yield from _search_cases()
     stump = DecisionTreeClassifier(max_depth=1, random_state=0)

@@ -14,6 +14,10 @@ from .._data import FloatArray, brief
 from .._engine import Failure, HeldOutPredictions
 from .scorers import Scorers
 
+ONE_NUMBER = (
+    "scoring must return a number, got a dict. For several, use cross_validate."
+)
+
 
 class CandidateScores:
     """One candidate's results, without its predictions.
@@ -47,6 +51,18 @@ class CandidateScores:
         self.train: dict[str, FloatArray] = defaultdict(unscored)
         self.pooled: dict[str, float] = {}
         self.returned_dicts = False
+
+    def only_metric(self) -> tuple[FloatArray, FloatArray]:
+        """Return the train and the test scores of a ``scoring`` that is one metric."""
+        if self.returned_dicts:
+            raise ValueError(ONE_NUMBER)
+        return self.train["score"], self.test["score"]
+
+    def merge(self, key: str, scores: FloatArray, others: dict[int, Any]) -> FloatArray:
+        """Overrule the scores of some splits with other scores or failures."""
+        for split, score in others.items():
+            scores[split] = self.as_number(score, key)
+        return scores
 
     def as_number(self, score: Any, key: str) -> Any:
         """Check what a scorer returned; for a failure, note it and stand in for it."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone, is_classifier
 
+from .._data import FloatArray
 from .._engine import Candidate, Failure, HeldOutPredictions, predict_held_out
 from .._meta_estimators import Binding, last_step
 from .._metrics import LABELS, Scorer
@@ -28,6 +29,22 @@ class ScoringPlan(NamedTuple):
 
     candidate: Candidate
     from_predictions: dict[str, PredictionScorer]
+
+    def round_like_scikit_learn(
+        self, key: str, held_out: HeldOutPredictions, scores: FloatArray
+    ) -> None:
+        """Give the scores the last digits that break a tie in scikit-learn."""
+        if key in self.from_predictions:
+            for split, score in (
+                self.from_predictions[key].last_digits(held_out).items()
+            ):
+                if not isinstance(score, Failure):
+                    scores[split] = score
+
+
+def are_tied(first: Any, second: Any) -> Any:
+    """Tell where scores differ by no more than rounding."""
+    return np.isclose(first, second, rtol=1e-12, atol=1e-12)
 
 
 def with_params(estimator: Any, params: dict[str, Any]) -> Any:
@@ -82,15 +99,25 @@ class CandidateScorer:
     def plan(self, estimator: Any, binding: Binding) -> ScoringPlan:
         served = self.served(estimator)
         test_keys = [key for key in self.prepared if key not in served]
-        train_keys = list(self.prepared) if self.scores_train else []
+        methods = tuple(dict.fromkeys(scorer.methods for scorer in served.values()))
+        # The train rows of many splits are too many to keep predictions for.
+        predicts_train = (
+            self.scores_train
+            and not test_keys
+            and self._count_values(methods, train=True) <= _BATCH_VALUES
+        )
+        calls_on_train = self.scores_train and not predicts_train
+        train_keys = list(self.prepared) if calls_on_train else []
         inspect = FittedScorer(
             self.arguments, self.scorers, self._params, test_keys, train_keys
         )
         candidate = Candidate(
             binding.estimator,
-            tuple(dict.fromkeys(scorer.methods for scorer in served.values())),
+            methods,
             binding.fit_params,
             inspect if test_keys or train_keys else None,
+            predict_train=predicts_train,
+            inspects_input=bool(train_keys),
             keep_estimator=self.keeps_estimators,
         )
         classifier = bool(served) and is_classifier(last_step(estimator))
@@ -100,9 +127,8 @@ class CandidateScorer:
 
     def run(self, plans: Sequence[ScoringPlan]) -> list[CandidateScores]:
         """Fit and score every candidate on every split."""
-        n_values = len(self.cv.splits.test_rows)
-        if {*plans[0].candidate.methods} - {LABELS} and self.cv.has_labels:
-            n_values *= len(self.cv.labels.values)
+        first = plans[0].candidate
+        n_values = self._count_values(first.methods, train=first.predict_train)
         size = max(1, _BATCH_VALUES // max(1, n_values))
         scores: list[CandidateScores] = []
         for start in range(0, len(plans), size):
@@ -120,12 +146,9 @@ class CandidateScorer:
             served = [i for i, plan in enumerate(plans) if key in plan.from_predictions]
             means = np.array([scores[i].test[key].mean() for i in served])
             best = np.fmax.reduce(means, initial=-np.inf)
-            tied = np.compress(np.isclose(means, best, 1e-12, 1e-12), served)
+            tied = np.compress(are_tied(means, best), served)
             for i in tied if len(tied) > 1 else ():
-                exact = plans[i].from_predictions[key].last_digits(results[i])
-                for split, score in exact.items():
-                    if not isinstance(score, Failure):
-                        scores[i].test[key][split] = score
+                plans[i].round_like_scikit_learn(key, results[i], scores[i].test[key])
         return scores
 
     def score(self, plan: ScoringPlan, held_out: HeldOutPredictions) -> CandidateScores:
@@ -135,10 +158,10 @@ class CandidateScorer:
             if self.needs_pooling(reader.scorer):
                 scores.test[key][:] = np.nan
                 scores.pooled[key] = scores.as_number(reader.pooled(held_out), key)
-                continue
-            scores.test[key], others = reader.by_split(held_out)
-            for split, score in others.items():
-                scores.test[key][split] = scores.as_number(score, key)
+            else:
+                scores.test[key] = scores.merge(key, *reader.by_split(held_out))
+            if held_out.train:
+                scores.train[key] = scores.merge(key, *reader.by_split(held_out.train))
         for split, outcome in sorted(held_out.outcomes.items()):
             if failure := outcome.response_failures.get("inspect"):
                 raise RuntimeError(f"The scorers could not be called.\n{failure.trace}")
@@ -154,6 +177,13 @@ class CandidateScorer:
     def needs_pooling(self, scorer: Scorer) -> bool:
         """Tell whether a mean of this score over the splits would be meaningless."""
         return self.cv.splits.has_one_row_tests and not scorer.is_row_mean
+
+    def _count_values(self, methods: Sequence[tuple[str, ...]], *, train: bool) -> int:
+        """Count the numbers in one candidate's predictions."""
+        splits = self.cv.splits
+        n_rows = len(splits.test_rows) + (int(splits.train_sizes.sum()) if train else 0)
+        has_columns = {*methods} - {LABELS} and self.cv.has_labels
+        return n_rows * len(self.cv.labels.values) if has_columns else n_rows
 
     def _reader(self, key: str, scorer: Scorer, classifier: bool) -> PredictionScorer:
         """Share one among the candidates, so that it encodes the target only once."""

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from .._data import IntArray, take_rows
 from .._engine import Failure, attempt, take_inputs, take_params
 from .arguments import Arguments
@@ -29,21 +31,26 @@ class FittedScorer:
     train_keys: Sequence[str]
 
     def __call__(
-        self, estimator: Any, train: IntArray, test: IntArray
+        self, estimator: Any, train: IntArray, test: IntArray, fitted_on: Any = None
     ) -> list[dict[str, Any]]:
         """Return the test and the train scores: numbers, dicts or failures, by key."""
-        sides = ((self.test_keys, test), (self.train_keys, train))
-        return [
-            self._score(keys, estimator, rows, train) if keys else {}
-            for keys, rows in sides
-        ]
+        sides = ((self.test_keys, test, None), (self.train_keys, train, fitted_on))
+        found: list[dict[str, Any]] = [{}, {}]
+        for side, (keys, rows, given) in enumerate(sides):
+            if keys:
+                X = take_inputs(estimator, self.arguments.X, rows, train)
+                # As in scikit-learn, a model may know its train rows by their identity.
+                is_intact = isinstance(given, np.ndarray) and np.array_equal(given, X)
+                found[side] = self._score(
+                    keys, estimator, given if is_intact else X, rows
+                )
+        return found
 
     def _score(
-        self, keys: Sequence[str], estimator: Any, rows: IntArray, train: IntArray
+        self, keys: Sequence[str], estimator: Any, X: Any, rows: IntArray
     ) -> dict[str, Any]:
-        X, y, scorers = self.arguments.X, self.arguments.y, self.scorers
-        data = [take_inputs(estimator, X, rows, train)]
-        data += [] if y is None else [take_rows(y, rows)]
+        y, scorers = self.arguments.y, self.scorers
+        data = [X] if y is None else [X, take_rows(y, rows)]
 
         def call(scorer: Any, params: Mapping[str, Any]) -> Any:
             n_rows = self.arguments.splits.n_rows

@@ -41,7 +41,7 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
     error_score : float or "raise", default=nan
         The score of a split that fails.
     return_train_score : bool, default=False
-        Whether to score the train rows too, which takes a real fit on each split.
+        Whether to score the train rows too.
     engine : {"auto", "refit"}, default="auto"
         ``"refit"`` takes no shortcut.
 

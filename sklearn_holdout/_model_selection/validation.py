@@ -10,8 +10,8 @@ from sklearn.model_selection import cross_validate as sklearn_cross_validate
 from .._data import FloatArray, brief, check_flag
 from .._metrics import for_scikit_learn
 from .arguments import read_arguments
-from .candidate_scores import CandidateScores, report_failures, score_keys
-from .candidates import CandidateScorer
+from .candidate_scores import ONE_NUMBER, CandidateScores, report_failures, score_keys
+from .candidates import CandidateScorer, ScoringPlan
 from .nested import arguments_for_scikit_learn, is_for_scikit_learn
 from .scorers import Scorers
 
@@ -69,7 +69,7 @@ def cross_validate(
     pre_dispatch : int or str, default="2*n_jobs"
         How many tasks are queued ahead.
     return_train_score : bool, default=False
-        Whether to score the train rows too, which takes a real fit on each split.
+        Whether to score the train rows too.
     return_estimator : bool, default=False
         Whether to return each split's fit, which rules shortcuts out.
     return_indices : bool, default=False
@@ -148,14 +148,28 @@ def score_each_split(
 ) -> list[CandidateScores]:
     """Score the estimators, unless a metric has no value on a split."""
     plans = scorer.plan_all(estimators)
-    for reader in (r for plan in plans for r in plan.from_predictions.values()):
+    for plan in plans:
+        check_defined_on_splits(scorer, plan)
+    return scorer.run(plans)
+
+
+def check_defined_on_splits(scorer: CandidateScorer, plan: ScoringPlan) -> None:
+    for reader in plan.from_predictions.values():
         if scorer.needs_pooling(reader.scorer):
             raise ValueError(
                 f"scoring={reader.scorer.name!r} means nothing on test folds of one "
                 "row. Use evaluate(), which pools the folds' predictions, or a mean "
                 "over rows such as 'accuracy' or 'neg_mean_squared_error'."
             )
-    return scorer.run(plans)
+
+
+def check_one_metric(scoring: Any) -> Any:
+    if isinstance(scoring, list | tuple | set | dict):
+        raise ValueError(
+            f"scoring must be one name or scorer; got {brief(scoring)}. "
+            "For several, use cross_validate."
+        )
+    return scoring
 
 
 def cross_val_score(
@@ -208,18 +222,13 @@ def cross_val_score(
     >>> print(len(scores), scores.mean().round(1))
     442 -44.5
     """
-    if isinstance(scoring, list | tuple | set | dict):
-        raise ValueError(
-            f"scoring must be one name or scorer; got {brief(scoring)}. "
-            "For several, use cross_validate."
-        )
     results = cross_validate(
         estimator,
         X,
         y,
         groups=groups,
         times=times,
-        scoring=scoring,
+        scoring=check_one_metric(scoring),
         cv=cv,
         n_jobs=n_jobs,
         verbose=verbose,
@@ -229,7 +238,5 @@ def cross_val_score(
         engine=engine,
     )
     if "test_score" not in results:
-        raise ValueError(
-            "scoring must return a number, got a dict. For several, use cross_validate."
-        )
+        raise ValueError(ONE_NUMBER)
     return results["test_score"]

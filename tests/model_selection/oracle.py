@@ -1,6 +1,9 @@
 """One call made to us and to scikit-learn, and the comparison of what comes back."""
 
 import warnings
+from contextlib import contextmanager
+from functools import wraps
+from unittest.mock import patch
 
 import numpy as np
 from sklearn import model_selection
@@ -19,6 +22,20 @@ def both(call):
     theirs, their_warnings = _observe(call, model_selection)
     assert our_warnings == their_warnings
     return ours, theirs
+
+
+@contextmanager
+def counting_fits(kind):
+    """Yield a list that gains each estimator of this class as it is really fitted."""
+    fitted, fit = [], kind.fit
+
+    @wraps(fit)
+    def noting(self, *args, **params):
+        fitted.append(self)
+        return fit(self, *args, **params)
+
+    with patch.object(kind, "fit", noting):
+        yield fitted
 
 
 def assert_same_table(ours, theirs):

@@ -1,8 +1,11 @@
 """Rows that know their group and time, a model that reports leaks, and every call."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.pipeline import Pipeline
 
 import sklearn_holdout as ours
 from sklearn_holdout import cross_val_score, cross_validate
@@ -30,7 +33,7 @@ class Spy(RegressorMixin, BaseEstimator):
 
     def predict(self, X):
         test, train = np.asarray(X), self.train_
-        if not np.array_equal(test, train):
+        if not np.isin(test[:, 0], train[:, 0]).all():
             shares_group = np.isin(test[:, 1], train[:, 1]).any()
             Spy.seen.append((shares_group, train[:, 2].max() >= test[:, 2].min()))
         return np.zeros(len(test))
@@ -48,6 +51,15 @@ CALLS = {
     "cross_validate": cross_validate,
     "cross_val_score": cross_val_score,
     "verbose": lambda *data, **options: cross_val_score(*data, verbose=1, **options),
+    "learning_curve": partial(ours.learning_curve, train_sizes=[1.0]),
+    "validation_curve": lambda model, *data, **options: ours.validation_curve(
+        Pipeline([("model", model)]),
+        *data,
+        param_name="model",
+        param_range=[model],
+        error_score="raise",
+        **options,
+    ),
     "grid": search(ours.GridSearchCV),
     "verbose grid": search(ours.GridSearchCV, verbose=2),
     "randomized": search(ours.RandomizedSearchCV, n_iter=1),
