@@ -147,3 +147,30 @@ def test_rows_in_order_split_as_if_their_numbers_were_times(n_rows):
 def test_counting_as_many_as_fit_needs_the_data():
     with pytest.raises(ValueError, match="Pass get_n_splits the arguments of split"):
         TimeSeriesSplit(None).get_n_splits()
+
+
+def test_a_start_in_summer_time_keeps_its_clock_though_the_next_row_is_in_winter():
+    times = [
+        "2023-10-01 00:00",
+        "2023-11-10 00:00",
+        "2023-11-14 23:30",
+        "2023-11-15 00:00",
+    ]
+    times = pd.to_datetime(times).tz_localize("Europe/Paris")
+    cv = TimeSeriesSplit(1, start="2023-10-15T00:00+02:00", test_size="1M")
+    assert listed(cv.split(times, times=times)) == [([0], [1, 2])]
+
+
+def test_months_back_from_the_thirtieth_leave_no_day_out():
+    days = DAYS[DAYS <= "2024-03-30"]
+    tests = [
+        test for _, test in TimeSeriesSplit(3, test_size="1M").split(days, times=days)
+    ]
+    assert [days[test[-1]].day for test in tests] == [30, 29, 30]
+    assert (np.diff(np.concatenate(tests)) == 1).all()
+
+
+def test_a_duration_can_follow_a_step_in_distinct_times():
+    times = START + np.array([0, 2, 3, 4, 10, 11, 13]) * DAY
+    found = windows(times, start=START + DAY, test_size="3D", step=3)
+    assert found == [times[1:3].tolist(), times[4:6].tolist()]

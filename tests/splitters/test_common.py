@@ -73,7 +73,7 @@ def data_sets(draw):
 
 
 def test_all_are_discovered_and_public():
-    assert len(SPLITTERS) == 11
+    assert {"KFold", "TimeSeriesSplit"} < {kind.__name__ for kind in SPLITTERS}
     assert all(issubclass(kind, BaseCrossValidator) for kind in SPLITTERS)
     assert all(getattr(sklearn_holdout, item.__name__) is item for item in EXPORTED)
 

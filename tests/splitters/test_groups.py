@@ -274,3 +274,12 @@ def test_requests_that_cannot_fit_in_memory_are_refused():
         next(StratifiedGroupKFold(4_000).split(rows, rows.astype(str), rows))
     with pytest.raises(ValueError, match="n_repeats must be at most"):
         StratifiedGroupKFold(n_repeats=10**12)
+
+
+@ignore_missing_classes
+def test_many_rare_classes_bend_a_size_by_less_than_an_average_group():
+    rng = np.random.RandomState(1)
+    groups = counts(*rng.randint(1, 12, size=400))
+    y = rng.randint(133, size=400)[groups]
+    (test,) = held_out(StratifiedGroupHoldout(0.8, random_state=0), y, groups)
+    assert abs(len(test) - np.ceil(0.8 * len(y))) < len(y) / 400

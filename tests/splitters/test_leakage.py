@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from sklearn_holdout import TimeSeriesSplit
 from sklearn_holdout._data import encode_labels
-from sklearn_holdout._splitters.leakage import find_leaks
+from sklearn_holdout._splitters.leakage import find_leaks, read_groups_and_times
 from sklearn_holdout._splitters.splits import Splits
 
 
@@ -48,3 +49,9 @@ def test_leave_one_out_of_a_million_rows_is_one_pass():
     assert {kind: len(leak.splits) for kind, leak in leaks.items()} == {
         "future": 10**6 - 1
     }
+
+
+def test_a_placeholder_is_no_group_to_keep_apart():
+    rows, cv = np.arange(4), TimeSeriesSplit()
+    assert read_groups_and_times(cv, rows, rows * 0, rows)[0] is None
+    assert read_groups_and_times(cv, rows, rows // 2, rows)[0].values.tolist() == [0, 1]

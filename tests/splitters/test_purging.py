@@ -136,3 +136,8 @@ def test_impossible_label_ends_are_refused(label_end, message):
 def test_impossible_gaps_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         train_test_split(DAYS, **options)
+
+
+def test_a_window_with_no_known_label_does_not_hide_earlier_ones():
+    cv, ends = TimeSeriesSplit(None, max_train_size=1), [0, 1, 2, 9, 4, 5]
+    assert [test[0] for _, test in cv.split(ends, label_end=ends)] == [1, 2, 3, 5]

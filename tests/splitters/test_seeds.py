@@ -118,3 +118,10 @@ def test_three_parts_hold_out_these_rows(keywords, held_out):
     assert (
         ours.train_val_test_split(range(24), random_state=0, **options)[1:] == held_out
     )
+
+
+def test_of_equally_light_folds_the_first_takes_the_next_group():
+    groups = np.arange(12).repeat([3] * 4 + [2] * 4 + [1] * 4)
+    splits = ours.GroupKFold(7).split(groups, groups=groups)
+    tested = [np.unique(groups[test]).tolist() for _, test in splits]
+    assert tested == [[0, 10], [1, 11], [2], [3], [4, 7], [5, 8], [6, 9]]
