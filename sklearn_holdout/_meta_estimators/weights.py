@@ -7,7 +7,7 @@ from typing import Any
 from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.metrics import get_scorer
-from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from .._data import brief_list
@@ -28,6 +28,14 @@ def is_routing() -> bool:
     return get_config()["enable_metadata_routing"]
 
 
+def routing_of(estimator: Any) -> Any:
+    """Return a copy of an estimator's requests. AdaBoost, for one, cannot state any."""
+    try:
+        return get_routing_for_object(estimator)
+    except NotImplementedError:
+        return MetadataRequest(owner=type(estimator).__name__)
+
+
 def takes_weights(estimator: Any) -> bool:
     """Tell whether ``fit`` takes ``sample_weight`` for itself, not for a part."""
     if kind_of(estimator) is PIPELINE or _wraps_model(estimator):
@@ -38,7 +46,7 @@ def takes_weights(estimator: Any) -> bool:
         return _requests_weights(estimator)
     if not is_routing():
         return True
-    request = getattr(get_routing_for_object(estimator), "fit", None)
+    request = getattr(routing_of(estimator), "fit", None)
     return request is None or request.requests.get("sample_weight") is not False
 
 
@@ -50,7 +58,7 @@ def is_weighted(part: Part) -> bool:
 def weight_keyword(estimator: Any) -> str | None:
     """Return the keyword of ``fit`` that alone does all the weighting, if one does."""
     if is_routing():
-        is_router = not hasattr(get_routing_for_object(estimator), "fit")
+        is_router = not hasattr(routing_of(estimator), "fit")
         return None if is_router or not takes_weights(estimator) else "sample_weight"
     if not _wraps_model(estimator):
         return "sample_weight" if takes_weights(estimator) else None
@@ -75,7 +83,8 @@ def note_unweighted(estimator: Any) -> Iterator[str]:
     models = [
         part.estimator
         for part in walk(estimator)
-        if part.is_model and not _wraps_model(part.estimator)
+        if part.is_model
+        and (takes_weights(part.estimator) or not _wraps_model(part.estimator))
     ]
     unweighted = [type(model).__name__ for model in models if not takes_weights(model)]
     if unweighted and len(unweighted) == len(models):
@@ -124,5 +133,5 @@ def _wraps_model(estimator: Any) -> bool:
 
 def _requests_weights(estimator: Any) -> bool:
     return is_routing() and bool(
-        get_routing_for_object(estimator).consumes("fit", ["sample_weight"])
+        routing_of(estimator).consumes("fit", ["sample_weight"])
     )

@@ -128,6 +128,10 @@ PREPROCESSORS = {
         LABELS,
     ),
     "union": (lambda m: _as_step(make_union(_selector(m))), LABELS),
+    "remainder": (
+        lambda m: _as_step(compose.ColumnTransformer([], remainder=_selector(m))),
+        LABELS,
+    ),
     "columns": (
         lambda m: _as_step(compose.make_column_transformer((_selector(m), [0, 1]))),
         LABELS,

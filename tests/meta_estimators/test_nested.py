@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import clone, linear_model, model_selection
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import (
+    AdaBoostClassifier,
     BaggingClassifier,
     HistGradientBoostingRegressor,
     StackingRegressor,
@@ -292,6 +293,14 @@ def test_members_that_take_weights_get_them_beside_one_that_does_not():
     train = OUTER[0][0]
     expected = np.bincount(LABELS[train], WEIGHTS[train])
     assert_allclose(found.estimators_[0].class_count_, expected)
+
+
+def test_a_model_that_cannot_route_is_weighted_with_routing_on(routing):
+    model = AdaBoostClassifier(n_estimators=2, random_state=0)
+    found = run(make_pipeline(model), sample_weight=WEIGHTS).estimators[0][-1]
+    train = OUTER[0][0]
+    model.fit(X[train], LABELS[train], sample_weight=WEIGHTS[train])
+    assert_allclose(found.estimator_errors_, model.estimator_errors_)
 
 
 def test_a_sampler_hides_the_rows_from_the_steps_after_it(routing):
