@@ -7,7 +7,7 @@ from typing import Any
 from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.metrics import get_scorer
-from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
+from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from .._data import brief_list
@@ -33,7 +33,7 @@ def routing_of(estimator: Any) -> Any:
     try:
         return get_routing_for_object(estimator)
     except NotImplementedError:
-        return MetadataRequest(owner=type(estimator).__name__)
+        return MetadataRouter(owner=type(estimator).__name__)
 
 
 def takes_weights(estimator: Any) -> bool:
@@ -120,8 +120,13 @@ def _request_weights(scoring: Any) -> Any:
         return {name: _request_weights(name) for name in scoring}
     scoring = for_scikit_learn(scoring)
     scorer = get_scorer(scoring) if isinstance(scoring, str) else deepcopy(scoring)
-    if "sample_weight" in get_routing_for_object(scorer).score.requests:
-        scorer.set_score_request(sample_weight=SCORE_WEIGHTS)
+    requests = get_routing_for_object(scorer).score.requests
+    # Older scorers do not list their metric's keywords. Only max_error lacks this one.
+    if SKLEARN_VERSION < (1, 9) and "max_error" not in repr(scorer):
+        requests = {"sample_weight": None} | requests
+    is_open = requests.get("sample_weight", False) is not False
+    if is_open and hasattr(scorer, "set_score_request"):
+        scorer.set_score_request(**requests | {"sample_weight": SCORE_WEIGHTS})
     return scorer
 
 

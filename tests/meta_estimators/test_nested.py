@@ -297,9 +297,10 @@ def test_members_that_take_weights_get_them_beside_one_that_does_not():
 
 def test_a_model_that_cannot_route_is_weighted_with_routing_on(routing):
     model = AdaBoostClassifier(n_estimators=2, random_state=0)
-    found = run(make_pipeline(model), sample_weight=WEIGHTS).estimators[0][-1]
+    found = run(model, sample_weight=WEIGHTS).estimators[0]
     train = OUTER[0][0]
-    model.fit(X[train], LABELS[train], sample_weight=WEIGHTS[train])
+    with sklearn.config_context(enable_metadata_routing=False):
+        model.fit(X[train], LABELS[train], sample_weight=WEIGHTS[train])
     assert_allclose(found.estimator_errors_, model.estimator_errors_)
 
 
