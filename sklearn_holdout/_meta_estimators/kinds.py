@@ -118,7 +118,7 @@ _KINDS = {
     "TunedThresholdClassifierCV": _TUNER,
     "VotingClassifier": Kind(("estimators",)),
     "VotingRegressor": Kind(("estimators",)),
-    "WithValidation": Kind(part_rows=PartRows.UNKNOWN, folds=Folds.FROM_KEYWORDS),
+    "WithValidation": Kind(folds=Folds.FROM_KEYWORDS),
 }
 
 

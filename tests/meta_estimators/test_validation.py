@@ -24,6 +24,7 @@ from sklearn_holdout import (
     cross_validate,
     evaluate,
 )
+from sklearn_holdout._meta_estimators import RowMetadata, bind_metadata
 
 from .spies import (
     GROUPS,
@@ -167,6 +168,11 @@ def test_groups_reach_it_inside_a_search_in_a_drop_in_function():
     assert PREDICTIONS
     for train, test in PREDICTIONS:
         assert not set(GROUPS[train]) & set(GROUPS[test])
+
+
+def test_early_stopping_inside_it_is_not_said_to_ignore_the_groups():
+    model = WithValidation(boosting("sklearn").set_params(early_stopping=True))
+    assert not bind_metadata(model, LABELS, RowMetadata(GROUPS), {}).notes
 
 
 def test_metadata_is_routed_to_it_and_through_it():
