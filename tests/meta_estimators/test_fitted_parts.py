@@ -16,9 +16,12 @@ from sklearn.ensemble import (
     VotingClassifier,
 )
 from sklearn.exceptions import NotFittedError
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.impute import IterativeImputer
+from sklearn.linear_model import Ridge
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.naive_bayes import GaussianNB
@@ -95,6 +98,7 @@ def test_a_fitted_part_is_cross_validated_only_on_request(name):
     "model",
     [
         frozen_step(PCA(2)),
+        frozen_step(IterativeImputer(Ridge(), max_iter=0)),
         frozen_step(make_pipeline(StandardScaler(), PCA())),
         before_a_model(FunctionTransformer(PCA().fit(X).transform)),
         CalibratedClassifierCV(GaussianNB().fit(X, NOISE), cv=2),

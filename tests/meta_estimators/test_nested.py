@@ -16,7 +16,7 @@ from sklearn.ensemble import (
     StackingRegressor,
     VotingClassifier,
 )
-from sklearn.feature_selection import RFE, RFECV
+from sklearn.feature_selection import RFE, RFECV, SelectFromModel
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import (
@@ -35,6 +35,7 @@ from sklearn_holdout import (
     KFold,
     StratifiedGroupKFold,
     TimeSeriesSplit,
+    compare_estimators,
     evaluate,
 )
 from sklearn_holdout._meta_estimators import RowMetadata, bind_metadata
@@ -350,6 +351,54 @@ def test_the_users_own_keywords_still_reach_a_bound_model(routing):
     assert spies.FITS
     for rows, weights in spies.FITS:
         assert_array_equal(weights, spies.WEIGHTS[rows])
+
+
+def test_a_stack_hands_on_the_users_weights_while_routing_is_off():
+    model = StackingRegressor([("m", RidgeCV())], cv=2)
+    params = {"sample_weight": WEIGHTS}
+    bound, params, _ = bind_metadata(model, NUMBERS, RowMetadata(GROUPS), params)
+    expected = RidgeCV(cv=list(GroupKFold(5).split(X, groups=GROUPS)))
+    expected.fit(X, NUMBERS, sample_weight=WEIGHTS)
+    assert_allclose(
+        bound.fit(X, NUMBERS, **params).estimators_[0].coef_, expected.coef_
+    )
+
+
+def test_a_part_is_fitted_under_the_users_setting_of_routing(routing):
+    class Observer(GaussianNB):
+        def fit(self, X, y):
+            self.routing_ = sklearn.get_config()["enable_metadata_routing"]
+            return super().fit(X, y)
+
+    model = TunedThresholdClassifierCV(Observer(), cv=2, thresholds=3)
+    fitted = run(model, sample_weight=WEIGHTS).estimators[0]
+    assert fitted.estimator_.routing_ is routing
+
+
+def test_a_splitter_that_reads_only_row_order_is_forward_inside_forward_folds():
+    model = RidgeCV(cv=model_selection.TimeSeriesSplit(2))
+    times = np.random.default_rng(0).permutation(300)
+    assert "inner folds" not in notes(run(model, NUMBERS, cv=2, times=times))
+
+
+def test_a_search_over_rfe_has_weighted_default_scores():
+    default, named = (
+        run(
+            GridSearchCV(RFE(LogisticRegression()), {}, cv=2, scoring=scoring),
+            sample_weight=WEIGHTS,
+        ).estimators[0]
+        for scoring in (None, "accuracy")
+    )
+    assert default.best_score_ == named.best_score_
+
+
+def test_candidates_share_the_fit_of_a_bound_step():
+    selector = SelectFromModel(spies.search(spies.SpyClassifier()), threshold=0)
+    selector.set_params(importance_getter="best_estimator_.coef_")
+    models = [make_pipeline(selector, m) for m in (GaussianNB(), LogisticRegression())]
+    keywords = {"groups": spies.GROUPS, "sample_weight": spies.WEIGHTS}
+    compare_estimators(models, spies.X, spies.LABELS, cv=2, **keywords)
+    assert len(spies.FITS) == 2 * 3  # Two inner folds and a refit, on each split.
 
 
 def test_workers_give_the_same_result():
