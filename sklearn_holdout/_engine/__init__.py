@@ -1,6 +1,6 @@
 """Estimators and splits become held-out predictions."""
 
-from .._splitters.splits import Splits, draw_splits, is_plain_leave_one_out
+from .._splitters.splits import Splits, draw_splits
 from .cross_validation import Candidate, CrossValidation
 from .held_out import Failure, HeldOutPredictions, SplitResult, pad_classes
 from .inputs import take_inputs, take_params
@@ -20,7 +20,6 @@ __all__ = [
     "draw_splits",
     "has_callbacks",
     "is_pipeline",
-    "is_plain_leave_one_out",
     "pad_classes",
     "predict_held_out",
     "predict_prefit",

@@ -168,11 +168,6 @@ def read_cv(cv: Any, **design: Any) -> Any:
     return cv
 
 
-def is_plain_leave_one_out(cv: Any) -> bool:
-    """Tell whether the splits are known without listing them."""
-    return traits_of(cv).is_plain_leave_one_out
-
-
 def count_splits(cv: Any, X: Any, y: Any, keywords: Mapping[str, Any]) -> int:
     """Return the number of splits without drawing them; 0 if that is not known."""
     if not traits_of(cv).is_countable:
