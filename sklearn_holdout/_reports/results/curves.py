@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -135,8 +136,24 @@ class OneVersusRest:
     def _roc_band(
         self, rates: FloatArray, placements: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
-        at = np.flatnonzero(~np.isnan(placements))
-        part = replace(self, design=self.design.take(at))
+        # A fold's threshold moves its point along the curve, which is no doubt about
+        # the curve. So take one repeat as one test set, and let the interval for the
+        # area say how much the design adds to that.
+        is_placed, design = ~np.isnan(placements), self.design
+        at = np.flatnonzero(
+            is_placed & (design.repeats == design.repeats[is_placed][0])
+        )
+        whole: dict[str, Any] = {
+            "bounds": np.array([0, len(at)]),
+            "repeat_of_split": np.zeros(1, int),
+            "forecasts": None,
+        }
+        part = replace(self, design=replace(design.take(at), **whole))
+        areas = (
+            self.estimate("roc_auc", self.scores),
+            part.estimate("roc_auc", -placements[at]),
+        )
+        widths = [each.high - each.low for each in areas]
         margins = []
         for rate in _MEASURED_RATES:
             flagged = (placements[at] <= rate).astype(np.intp)
@@ -147,11 +164,11 @@ class OneVersusRest:
                     (true.high - true.value, rest.high - rest.value),
                 ]
             )
-        if np.isnan(margins).any():
+        if np.isnan(margins).any() or np.isnan(widths).any():
             return np.full((2, len(rates)), np.nan)  # type: ignore[return-value]
         down, right, up, left = (
             np.interp(_RATES, _MEASURED_RATES, each)[:, None]
-            for each in np.reshape(margins, (-1, 4)).T
+            for each in np.reshape(margins, (-1, 4)).T * widths[0] / widths[1]
         )
         angles = np.linspace(0, np.pi / 2, 30)
         x, y, across, along = (
