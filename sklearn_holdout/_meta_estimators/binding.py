@@ -70,7 +70,7 @@ def _bind(estimator: Any, metadata: RowMetadata) -> tuple[Any, dict[str, Any]]:
         return bind_whole(estimator, metadata)
     estimator = clone(estimator)
     # It stays a pipeline, so that candidates can share the fits of their first steps.
-    keywords = {}
+    keywords: dict[str, Any] = {}
     for part in parts_of(estimator):
         step, step_keywords = _bind(part.estimator, metadata_of(part, metadata))
         replace_part(estimator, part, step)

@@ -112,7 +112,7 @@ def prepare(
         split_params=split_params,
         random_state=options.random_state,
     )
-    criteria = read_scoring(
+    scoring = read_scoring(
         options.scoring, X, target, resampling.design, weighted=weights is not None
     )
     is_given = options.groups is not None or options.times is not None
@@ -120,7 +120,7 @@ def prepare(
         X,
         target,
         resampling,
-        criteria,
+        scoring,
         weights,
         fit_params,
         prefit,

@@ -1,10 +1,10 @@
-"""A report's estimators become candidates for the engine, or are asked as they are."""
+"""A report's estimators become candidates for the engine."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Setting:
         ``y``, checked and encoded.
     resampling : Resampling
         The splits, the groups and times that they keep apart, and the claim.
-    criteria : Scoring
+    scoring : Scoring
         The metrics to report.
     weights : ndarray of shape (n_samples,) or None
         Each row's weight in the fits and the scores.
@@ -55,7 +55,7 @@ class Setting:
     X: Any
     target: Target
     resampling: Resampling
-    criteria: Scoring
+    scoring: Scoring
     weights: FloatArray | None
     fit_params: Mapping[str, Any]
     prefit: bool
@@ -72,7 +72,7 @@ class Setting:
         return RowMetadata(groups, times, self.weights, not self.has_given_design)
 
 
-def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
+def make_candidate(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
     """Return what the engine is to do with an estimator, and notes for the report."""
     params, notes = dict(setting.fit_params), []
     if not hasattr(estimator, "fit"):
@@ -85,29 +85,23 @@ def make_model(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
         estimator, params, notes = bind_metadata(
             estimator, setting.target.y, setting.row_metadata, params
         )
-    criteria = setting.criteria.by_name
+    scorers = setting.scoring.by_name
     # Ending on "predict", which is called anyway, lets a model lack the others.
     methods = dict.fromkeys(
-        (*_preferred(each.methods, setting), *LABELS) for each in criteria.values()
+        (*_order_methods(each.methods, setting), *LABELS) for each in scorers.values()
     )
-    scorers = {k: each.function for k, each in criteria.items() if each.needs_model}
-    inspector = None
-    if scorers or setting.keeps_estimators:
-        inspector = _Inspector(
-            scorers,
-            setting.X,
-            setting.target.y,
-            setting.weights,
-            setting.prefit,
-            setting.keeps_estimators,
-        )
+    functions = {k: each.function for k, each in scorers.items() if each.needs_model}
+    inspector = _Inspector(
+        functions, setting.X, setting.target.y, setting.weights, setting.prefit
+    )
     target, n_predictions = setting.target, len(setting.resampling.design.rows)
     is_affordable = n_predictions * (target.n_classes - 2) <= _MOST_UNASKED_SCORES
     return Candidate(
         estimator,
         (LABELS, *methods),
         params,
-        inspector,
+        inspector if functions else None,
+        keep_estimator=setting.keeps_estimators,
         wants_probabilities=target.kind != "regression" and is_affordable,
     ), notes
 
@@ -135,7 +129,7 @@ def _note_unknown_labels(estimator: Any, target: Target) -> list[str]:
     return []
 
 
-def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
+def _order_methods(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
     """Put probabilities first if a fit may lack a class: only they can be padded."""
     target, splits = setting.target, setting.resampling.splits
     if methods != SCORES or target.kind != "multiclass" or setting.prefit:
@@ -148,13 +142,6 @@ def _preferred(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...]:
     return methods if is_whole else methods[::-1]
 
 
-class Inspection(NamedTuple):
-    """What needed a split's fitted model: scores by name, and the model on request."""
-
-    scores: dict[str, float]
-    estimator: Any
-
-
 @dataclass(frozen=True)
 class _Inspector:
     """Calls the scorers that need a fitted model, in the worker that fitted it."""
@@ -164,9 +151,10 @@ class _Inspector:
     y: np.ndarray
     weights: FloatArray | None
     prefit: bool
-    keeps_estimator: bool
 
-    def __call__(self, estimator: Any, train: IntArray, test: IntArray) -> Inspection:
+    def __call__(
+        self, estimator: Any, train: IntArray, test: IntArray
+    ) -> dict[str, float]:
         keywords = {} if self.weights is None else {"sample_weight": self.weights[test]}
         scores = {}
         for name, scorer in self.scorers.items():
@@ -181,6 +169,4 @@ class _Inspector:
                     "For several metrics, pass a dict of scorers."
                 )
             scores[name] = float(score)
-        if isinstance(estimator, FixedRule):
-            estimator = estimator.rule
-        return Inspection(scores, estimator if self.keeps_estimator else None)
+        return scores

@@ -7,6 +7,7 @@ from typing import Any
 from .._engine import HeldOutPredictions
 from .arguments import Options
 from .claim import Claim
+from .estimators import FixedRule
 from .fitting import Setting
 from .responses import read_outputs
 from .results.evaluation import Evaluation
@@ -25,7 +26,7 @@ def measure_model(
     """Return the report, or raise ``Unavailable``. ``notes`` are clauses to show."""
     resampling = setting.resampling
     outputs = read_outputs(held_out, setting.target, resampling.design, setting.weights)
-    found = Measured.as_asked(outputs, setting.criteria)
+    found = Measured.as_asked(outputs, setting.scoring)
     title = f"{name} on {resampling.description}"
     index = setting.X.index if hasattr(setting.X, "iloc") else None
     about = Provenance(
@@ -34,8 +35,9 @@ def measure_model(
     report = Evaluation._of(found, about, options.confidence)
     if not setting.keeps_estimators:
         return report
-    inspections = (held_out.outcome(i).inspected for i in sorted(held_out.outcomes))
-    return replace(report, estimators=tuple(i and i.estimator for i in inspections))
+    fitted = (held_out.outcome(split).estimator for split in sorted(held_out.outcomes))
+    models = (each.rule if isinstance(each, FixedRule) else each for each in fitted)
+    return replace(report, estimators=tuple(models))
 
 
 def record_run(

@@ -39,10 +39,9 @@ def read_outputs(
                 faults[method] = str(reason)
     if "predict" in faults:
         raise Unavailable(faults["predict"])
-    inspected = results and "inspect" not in faults and results[0].inspected
     fold_scores = {
-        name: np.array([result.inspected.scores[name] for result in results])
-        for name in (inspected.scores if inspected else ())
+        name: np.array([result.inspected[name] for result in results])
+        for name in (results and "inspect" not in faults and results[0].inspected) or ()
     }
     return ModelOutputs(design, target, weights, responses, fold_scores, faults)
 

@@ -8,7 +8,7 @@ from .._meta_estimators import last_step
 from .._metrics import LABELS
 from .arguments import Options
 from .estimators import claim_for
-from .fitting import Setting, make_model
+from .fitting import Setting, make_candidate
 from .measuring import measure_model
 from .predicting import predict_models
 from .resampling import Resampling
@@ -29,7 +29,7 @@ def run_models(
     for name, estimator in estimators.items():
         try:
             _check_methods(estimator, setting)
-            models[name], notes[name] = make_model(estimator, setting)
+            models[name], notes[name] = make_candidate(estimator, setting)
         except Unavailable as reason:
             failures[name] = str(reason)
     resampling = setting.resampling
@@ -61,12 +61,12 @@ def run_models(
 def _check_methods(estimator: Any, setting: Setting) -> None:
     """Refuse before any fit, unless fitting may decide which methods there are."""
     last = last_step(estimator)
-    if setting.criteria.are_defaults or any(
+    if setting.scoring.are_defaults or any(
         hasattr(last, name) for name in ("estimator", "estimators")
     ):
         return
-    for name, criterion in setting.criteria.by_name.items():
-        methods = criterion.methods
+    for name, scorer in setting.scoring.by_name.items():
+        methods = scorer.methods
         if methods not in ((), LABELS) and not any(hasattr(last, m) for m in methods):
             raise cannot_score(name, lacks(methods))
 
