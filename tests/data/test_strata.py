@@ -68,4 +68,4 @@ def test_polars_integers_too_wide_for_numpy_are_labels():
     for strata in (column, column.to_frame(), column.to_frame().with_columns(b=2)):
         assert encode_strata(strata, "y", 4).codes.tolist() == [2, 1, 0, 1]
     with pytest.raises(ValueError, match="no missing values"):
-        encode_strata(column.scatter(0, None), "y", 4)
+        encode_strata(column.shift(), "y", 4)
