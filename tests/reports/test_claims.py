@@ -288,3 +288,14 @@ def test_house_prices_are_numbers():
 def test_params_that_the_splitter_cannot_take_are_named():
     with pytest.raises(ValueError, match="label_end, which KFold does not take"):
         evaluate(Ridge(), *line(), params={"label_end": np.arange(80)})
+
+
+def test_a_claim_for_growing_train_sets_gives_their_range():
+    result = evaluate(Ridge(), *line(120), times=np.arange(120))
+    assert "a model trained on 20 to 100 rows at later times" in text(result)
+
+
+def test_equal_rows_are_no_copies_where_splits_follow_the_index():
+    X, y = (each[TWICE] for each in noise())
+    X = pd.DataFrame(X, index=pd.date_range("2024-01-01", periods=400))
+    assert evaluate(NEAREST, X, y, cv=Holdout(99, shuffle=False)).meets(accuracy=0.5)

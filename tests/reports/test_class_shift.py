@@ -10,8 +10,12 @@ from sklearn.model_selection import LeaveOneGroupOut, ShuffleSplit, cross_val_pr
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_holdout import KFold, LeaveOneOut, compare_estimators, evaluate
+from sklearn_holdout._data import factorize
+from sklearn_holdout._reports.design import ClassShift
+from sklearn_holdout._splitters.splits import draw_splits
 
 from .examples import Counting, blobs
 
@@ -106,3 +110,27 @@ def test_the_search_for_the_shift_takes_few_fits(counts, most):
     Counting.calls.clear()
     evaluate(Counting(), *blobs(*counts), cv=LeaveOneOut(), scoring="accuracy")
     assert sum(counts) < Counting.calls["fit"] <= most
+
+
+def test_classes_too_rare_to_learn_leave_the_claim_standing():
+    X, y = blobs(20, 20, *[1] * 15)
+    result = evaluate(KNeighborsClassifier(), X, y, cv=5, scoring="accuracy")
+    assert result.metrics["accuracy"].high < 0.9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_unstable_model_that_does_not_lean_keeps_its_plain_value(seed):
+    tree = DecisionTreeClassifier(random_state=0)
+    result = evaluate(tree, *noise(40, seed), cv=LeaveOneOut(), scoring="accuracy")
+    assert not is_rebalanced(result)
+
+
+def test_rebalancing_drops_whole_groups():
+    groups = np.arange(12).repeat(4)
+    splits = draw_splits(LeaveOneGroupOut(), groups, None, groups=groups)
+    shift = ClassShift.of(splits, factorize(groups % 2), factorize(groups))
+    rebalanced = shift.rebalanced(seed=0)
+    for split in range(12):
+        kept = groups[rebalanced.train(split)]
+        assert np.bincount(kept % 2).tolist() == [20, 20]
+        assert len(set(kept) - {split}) == len(set(kept)) == 10
