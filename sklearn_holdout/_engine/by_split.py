@@ -108,16 +108,16 @@ class SplitRunner:
         ends = np.cumsum([len(part) for part in rows])
         train, *tests = np.split(np.arange(ends[-1]), ends[:-1])
         sides = [Splits.from_splits([(train, test)], ends[-1]) for test in tests]
-        solved = solve(self._cv, chains, _stack(tables, rows), sides, np.hstack(rows))
-        solved = [each for each in solved if not each.held_out.pending[0]]
-        if group not in self._checked:
+        X, is_first = _stack(tables, rows), group not in self._checked
+        solved = solve(self._cv, chains, X, sides, np.hstack(rows), is_first=is_first)
+        if is_first:
             real = fold.quietly().finish(solved[0].chain)
             solved[0].check(0, real)
             self._checked[group] = real.classes
         use_real_classes(solved, self._checked[group])
-        results = {chain.index: held_out.outcome(0) for chain, held_out, _ in solved}
+        results = {each.chain.index: each.outcome() for each in solved}
         for result in results.values():
-            result.fit_time = fold.seconds + solved[0].held_out.shortcut_time
+            result.fit_time += fold.seconds
         return results
 
 
@@ -125,7 +125,7 @@ def _stack(tables: list[Any], rows: list[np.ndarray]) -> ModelInput:
     """Join what the steps made of several sets of rows."""
     if any(isinstance(table, Failure) for table in tables):
         raise NotCovered("a step failed")
-    parts, epsilons, _ = zip(*map(as_model_input, tables), strict=True)
+    parts, epsilons, *_ = zip(*map(as_model_input, tables), strict=True)
     kinds = {(type(table), X.shape[1]) for table, X in zip(tables, parts, strict=True)}
     if len(kinds) > 1 or [X.shape[0] for X in parts] != list(map(len, rows)):
         raise NotCovered("the steps give other rows or columns for the test rows")

@@ -1,6 +1,7 @@
 """Running a shortcut, and checking what it gives against a real fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple
 
@@ -27,6 +28,11 @@ class Solved(NamedTuple):
     held_out: HeldOutPredictions
     tolerance: float
 
+    def outcome(self) -> SplitResult:
+        """Return the result of a call for one split."""
+        name, seconds = self.chain.shortcut().name, self.held_out.shortcut_time
+        return replace(self.held_out.outcome(0), shortcut=name, fit_time=seconds)
+
     def check(self, split: int, real: SplitResult) -> None:
         """Raise ``NotCovered`` unless a real fit on a decided split agrees."""
         held_out = self.held_out
@@ -44,24 +50,34 @@ def solve(
     features: ModelInput,
     sides: Sequence[Splits],
     rows: IntArray | slice = slice(None),
+    *,
+    skipped: BoolArray | bool = False,
+    is_first: bool = True,
 ) -> list[Solved]:
     """Run a group's shortcut on ``features``, which stand for these ``rows``.
 
     ``sides`` has the splits and, if train rows are predicted, the same with those as
-    test rows. Raise ``NotCovered`` if no split of any chain is decided.
+    test rows. ``skipped`` splits stay pending. ``is_first`` is false once a call for
+    another fold was checked. Return the chains that have a decided split, or raise
+    ``NotCovered`` if none has.
     """
     start, shortcut = perf_counter(), chains[0].shortcut()
     splits, is_test = _test_both(*sides) if len(sides) > 1 else (sides[0], None)
     # Overflow and division by zero only occur in splits that end up undecided.
     with np.errstate(all="ignore"):
         data = make_split_data(cv, chains[0], features, splits, rows)
+        n_calls = cv.splits.n_splits // splits.n_splits
+        data = replace(data, n_calls=n_calls, is_first_call=is_first)
         if (lacks_class := _lacks_class(data)).all():
             raise NotCovered("every fold trains without some class")
         try:
             results = shortcut.solve([c.steps[-1].estimator for c in chains], data)
         except np.linalg.LinAlgError as error:
             raise NotCovered("the data are too ill-conditioned") from error
-        pending = [r.undecided | lacks_class | _is_not_finite(r, data) for r in results]
+        pending = [
+            r.undecided | skipped | lacks_class | _is_not_finite(r, data)
+            for r in results
+        ]
     if np.all(pending):
         raise NotCovered("the shortcut could decide no fold")
     seconds = (perf_counter() - start) / len(chains)
@@ -81,7 +97,7 @@ def solve(
         )
         held_out.train, held_out.pending = next(iter(train), None), undecided
         solved.append(Solved(chain, held_out, result.tolerance))
-    return solved
+    return [each for each in solved if not each.held_out.pending.all()]
 
 
 def check(

@@ -52,6 +52,7 @@ class Run:
             cv, plan_chains(candidates, cv.save_work)
         )
         self.results = [by_index[index] for index in range(len(candidates))]
+        self._is_served = [not held_out.pending.all() for held_out in self.results]
         self._engines = [held_out.engine for held_out in self.results]
 
     def served_together(self) -> list[int]:
@@ -60,7 +61,7 @@ class Run:
         return sorted(
             chain.index
             for chain in self._chains
-            if self.results[chain.index].shortcut or sizes[chain.first_group] > 1
+            if self._is_served[chain.index] or sizes[chain.first_group] > 1
         )
 
     def fit_pending(

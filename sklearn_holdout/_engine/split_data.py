@@ -9,47 +9,35 @@ from sklearn import get_config
 from sklearn.base import is_classifier
 
 from .._data import FloatArray, IntArray, check_weights
-from .._shortcuts.base import NotCovered, Scaler, SplitData, is_exactly, is_flag
+from .._shortcuts._scaling import Fills, Scaling
+from .._shortcuts.base import NotCovered, SplitData
 from .._splitters.splits import Splits
 from .cross_validation import CrossValidation
 from .plan import Chain
 from .responses import all_methods, choose_methods
-from .steps import Step, has_callbacks
 
 
 class ModelInput(NamedTuple):
-    """Finite float64 columns, a refit's rounding error on them, and their scaler."""
+    """A last step's columns, with the meanings of the fields of ``SplitData``.
+
+    With ``stands_for_sparse``, ``X`` is dense although a refit would get it sparse.
+    """
 
     X: Any
     epsilon: float
-    scaler: Scaler = Scaler()
+    scaling: Scaling = Scaling()
+    fills: Fills | None = None
+    stands_for_sparse: bool = False
 
 
-def as_scaler(steps: list[Step]) -> Scaler:
-    if not steps:
-        return Scaler()
-    scaler = steps[0].estimator
-    if (
-        len(steps) == 1
-        and is_exactly(scaler, "sklearn.preprocessing", "StandardScaler")
-        and not (steps[0].fit_params or has_callbacks(scaler))
-    ):
-        settings = scaler.get_params(deep=False)
-        if settings.keys() == {"copy", *Scaler._fields} and all(
-            map(is_flag, settings.values())
-        ):
-            return Scaler(bool(scaler.with_mean), bool(scaler.with_std))
-    raise NotCovered("too few candidates share the rows that these steps transform")
-
-
-def as_model_input(X: Any) -> ModelInput:
+def as_model_input(X: Any, *, allow_gaps: bool = False) -> ModelInput:
     """Convert what scikit-learn would take as a table of finite numbers."""
     if get_config()["array_api_dispatch"]:
         raise NotCovered("no shortcut under array API dispatch")
     if sparse.issparse(X):
         X = sparse.csr_array(X)
-    elif (frame := nw.from_native(X, pass_through=True)) is not X:
-        X = _frame_to_array(frame)
+    elif nw.dependencies.is_into_dataframe(X):
+        X = _frame_to_array(X)
     elif isinstance(X, list | tuple) or type(X) in (np.ndarray, np.memmap):
         try:
             X = np.asarray(X)
@@ -62,7 +50,8 @@ def as_model_input(X: Any) -> ModelInput:
     epsilon = float(np.finfo(np.float32 if X.dtype.char == "f" else float).eps)
     X = X.astype(np.float64, copy=False)
     # A sparse sum would sort the caller's entries in place.
-    if not np.isfinite((X.data if sparse.issparse(X) else X).sum()):
+    values = X.data if sparse.issparse(X) else X
+    if not np.isfinite(np.nansum(values) if allow_gaps else values.sum()):
         raise NotCovered("X has missing or infinite values")
     return ModelInput(X, epsilon)
 
@@ -75,12 +64,16 @@ def make_split_data(
     rows: IntArray | slice,
 ) -> SplitData:
     """Gather the input of a chain's shortcut. ``features`` stand for these ``rows``."""
-    X, epsilon, scaler = features
-    last = chain.steps[-1]
+    X, epsilon, scaling, fills, stands_for_sparse = features
+    last, shortcut = chain.steps[-1], chain.shortcut()
     classifier = is_classifier(last.estimator)
     methods = frozenset(choose_methods(chain.candidate, last.estimator))
-    if sparse.issparse(X) and (not chain.shortcut().accepts_sparse or scaler.with_mean):
+    if (sparse.issparse(X) and not shortcut.accepts_sparse) or (
+        stands_for_sparse and not shortcut.ignores_sparsity
+    ):
         raise NotCovered("no shortcut for sparse X")
+    if fills and not shortcut.accepts_fills:
+        raise NotCovered("no shortcut for imputed values that move")
     if epsilon > np.finfo(float).eps and not (classifier and methods == {"predict"}):
         raise NotCovered("float32 X makes a refit's real values inexact")
     if min(splits.test_sizes.min(), splits.train_sizes.min()) == 0:
@@ -92,7 +85,8 @@ def make_split_data(
         y[rows],
         n_classes,
         None if weights is None else weights[rows],
-        scaler,
+        scaling,
+        fills,
         splits,
         methods,
         frozenset(all_methods(chain.candidate, last.estimator)) - methods,
@@ -126,7 +120,11 @@ def _weights(sample_weight: Any, n_rows: int) -> FloatArray | None:
     return weights
 
 
-def _frame_to_array(frame: Any) -> np.ndarray:
+def _frame_to_array(X: Any) -> np.ndarray:
+    try:
+        frame = nw.from_native(X)
+    except ValueError as error:
+        raise NotCovered("the columns' names repeat") from error
     # Sparse columns, whose type is unknown here, send a model to another solver.
     if not isinstance(frame, nw.DataFrame) or not all(
         dtype.is_numeric() or dtype == nw.Boolean for dtype in frame.schema.values()

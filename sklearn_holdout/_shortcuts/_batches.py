@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._data import FloatArray, IntArray
 from .._splitters.splits import Splits
-from ._moments import EPSILON, LEAST_REMAINDER, SMALL_TABLE, centre, scaler_scales
+from ._moments import LEAST_REMAINDER, SMALL_TABLE
 from ._ties import require_distinct_rows
 from .base import NotCovered, SplitData
 
@@ -183,50 +183,3 @@ def train_sizes(
     sizes = (summing @ np.ones(batch.rows.size)).reshape(len(batch.rows), -1)
     sizes = batch.train_sum(whole, sizes)
     return np.where(sizes > LEAST_REMAINDER * whole, sizes, np.nan)
-
-
-class CentredColumns:
-    """Dense columns, centred, and what the scaler does to them in a split."""
-
-    def __init__(self, data: SplitData) -> None:
-        self._data = data
-        self.centred, self.mean = centre(data.X)
-        n_rows = len(data.X)
-        self.squares = np.einsum("ij,ij->j", self.centred, self.centred)
-        self.varies = self.squares > 0
-        variance = self.squares / n_rows
-        self.scales = np.ones_like(variance)
-        if data.scaler.with_std:
-            self.scales = scaler_scales(variance, self.mean, n_rows)
-        # Where the model sees the mean of each column, in the units of X.
-        self.offset = np.zeros_like(variance) if data.scaler.with_mean else self.mean
-        # Rounding errors of a long sum mostly cancel, but those of float32 can pile up.
-        growth = np.sqrt(n_rows) + (n_rows / 8 if data.epsilon > EPSILON else 0)
-        # How far a refit's class means may be off.
-        self.noise = data.epsilon * growth * (np.abs(self.offset) + np.sqrt(variance))
-
-    def require_exact_constants(self, seen: FloatArray | None = None) -> None:
-        """For models to which it matters whether rounding turns a 0 into something."""
-        constants = (self.offset if seen is None else seen)[~self.varies]
-        largest_exact = 1 / (self._data.epsilon * len(self.centred))
-        if np.any((constants != np.rint(constants)) | (abs(constants) > largest_exact)):
-            raise NotCovered("rounding decides how a constant column is treated")
-
-    def train(self, batch: Batch) -> tuple[FloatArray, FloatArray]:
-        """Return each split's centred means and variances; NaN if one vanishes."""
-        n_rows = batch.rows.shape[1]
-        size = len(self.centred) - n_rows if batch.are_left_out else n_rows
-        values = self.centred.take(batch.rows, axis=0)
-        sums = batch.train_sum(np.zeros(()), np.einsum("sij->sj", values))
-        squares = batch.train_sum(
-            self.squares, np.einsum("sij,sij->sj", values, values)
-        )
-        squares -= sums * sums / size
-        squares[squares < LEAST_REMAINDER * self.squares] = np.nan
-        return sums / size, squares / size
-
-    def squared_scales(self, batch: Batch) -> FloatArray:
-        """Return the squares of what each split's columns are divided by, or NaN."""
-        if not self._data.scaler.with_std:
-            return np.ones((len(batch.rows), len(self.mean)))
-        return np.where(self.varies, self.train(batch)[1], 1.0)

@@ -7,7 +7,6 @@ from scipy.linalg import lapack
 
 from .._data import BoolArray, FloatArray, IntArray
 from .._splitters.splits import Splits
-from .base import NotCovered
 
 EPSILON = float(np.finfo(np.float64).eps)
 # What is left of a sum after taking rows out must keep this share, or digits are lost.
@@ -33,22 +32,6 @@ def centre(
     shift = shares @ centred
     centred -= shift
     return centred, X[0] + shift
-
-
-def scaler_scales(variance: FloatArray, mean: FloatArray, n_rows: int) -> FloatArray:
-    """Return what ``StandardScaler`` divides by; a constant column has variance 0."""
-    # Around this bound, rounding decides whether the scaler calls a column constant.
-    if np.any((variance > 0) & (variance <= (1e3 * n_rows * mean * EPSILON) ** 2)):
-        raise NotCovered("a column is constant but for rounding")
-    return np.sqrt(np.where(variance > 0, variance, 1.0))
-
-
-def variance_lost(standardised: FloatArray, n_rows: int) -> FloatArray:
-    """Return the share of each column's sum of squares that leaves with each row.
-
-    Without the row, the variance is ``(1 - share) * n / (n - 1)`` times the whole's.
-    """
-    return standardised * standardised / (n_rows - 1)
 
 
 def cholesky(matrix: FloatArray) -> tuple[FloatArray, float]:

@@ -4,12 +4,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._data import BoolArray, FloatArray, brief
 from .._splitters.splits import Splits
+from ._scaling import Fills, Scaling
 
 # Tells whether a shortcut handles a parameter's value.
 Check: TypeAlias = Callable[[Any], bool]
@@ -22,19 +23,13 @@ class NotCovered(Exception):
     """A shortcut does not apply here. The message says why; the model is refitted."""
 
 
-class Scaler(NamedTuple):
-    """The settings of a ``StandardScaler`` that is fitted, unweighted, on each fold."""
-
-    with_mean: bool = False
-    with_std: bool = False
-
-
 @dataclass(frozen=True)
 class SplitData:
     """Checked arrays and their splits. Never write to them: they may be the caller's.
 
-    Behind steps that are really fitted, ``X`` holds one fold's transformed train and
-    test rows, and ``splits`` has that one split.
+    Where folds differ in more than ``scaling`` and ``fills`` can say, ``X`` holds one
+    fold's transformed rows, and ``splits`` has that one split. Columns may come in
+    another order than in a refit.
 
     Attributes
     ----------
@@ -44,8 +39,10 @@ class SplitData:
         Positions in the sorted classes, or finite float64 if ``n_classes`` is 0.
     weights : ndarray of shape (n_rows,) or None
         Positive weights for the last step, if the shortcut accepts them.
-    scaler : Scaler
+    scaling : Scaling
         What each split does to the columns before the model sees them.
+    fills : Fills or None
+        For leave-one-out behind imputers, if the shortcut accepts that.
     splits : Splits
         Test rows may be train rows too, and may be tested several times.
     methods : frozenset of str
@@ -57,18 +54,25 @@ class SplitData:
         The rounding error of a refit. If it is float32's, only labels must be given.
     allow_near_optimum : bool
         Whether a solver's optimum may stand in for the point where it would stop.
+    n_calls : int
+        How many calls like this one, each for a fold, share the cost of one check.
+    is_first_call : bool
+        False once an earlier one of them has been checked.
     """
 
     X: Any
     y: np.ndarray
     n_classes: int
     weights: FloatArray | None
-    scaler: Scaler
+    scaling: Scaling
+    fills: Fills | None
     splits: Splits
     methods: frozenset[str]
     optional_methods: frozenset[str]
     epsilon: float
     allow_near_optimum: bool
+    n_calls: int = 1
+    is_first_call: bool = True
 
     @property
     def all_methods(self) -> frozenset[str]:
@@ -130,12 +134,16 @@ class Shortcut(_Declaration):
     ``solve`` gets unfitted models of one class, and gives a result for each or raises
     ``NotCovered``. It works on all splits at once where it can, and otherwise on one
     fold at a time, in that fold's worker. With ``by_fold`` it only does the latter, so
-    it gets exactly the numbers that a real fit would, and no scaler.
+    it gets exactly the numbers that a real fit would, with nothing left to scale.
+
+    ``ignores_sparsity`` says that the model fits sparse rows as it would dense ones.
     """
 
     solve: Callable[[Sequence[Any], SplitData], Sequence[ShortcutResult]]
     accepts_sparse: bool = False
     accepts_weights: bool = False
+    accepts_fills: bool = False
+    ignores_sparsity: bool = False
     by_fold: bool = False
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from .._data import BoolArray, FloatArray
 from ._batches import (
     Batch,
-    CentredColumns,
     ClassResiduals,
     TrainMoments,
     batches,
     require_saving,
 )
+from ._columns import CentredColumns
 from ._moments import EPSILON, LEAST_REMAINDER
 from ._scores import (
     ClassScores,

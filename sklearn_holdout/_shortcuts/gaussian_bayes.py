@@ -8,12 +8,12 @@ import numpy as np
 from .._data import FloatArray
 from ._batches import (
     Batch,
-    CentredColumns,
     ClassResiduals,
     TrainMoments,
     batches,
     require_saving,
 )
+from ._columns import CentredColumns
 from ._moments import EPSILON
 from ._scores import (
     ClassScores,
@@ -82,13 +82,14 @@ def _smoothing_unit(
     data: SplitData, columns: CentredColumns, batch: Batch
 ) -> FloatArray:
     """Return the largest variance that each split's model sees, in the units of X."""
-    if data.scaler.with_std:
-        return columns.squared_scales(batch) * columns.varies.any()
+    scales = columns.squared_scales(batch)
+    if data.scaling.by_std.all():
+        return scales * columns.varies.any()
     _, variances = columns.train(batch)
-    largest = np.fmax.reduce(variances, axis=1, keepdims=True)
+    largest = np.fmax.reduce(variances / scales, axis=1, keepdims=True)
     # A variance that all but vanished is unknown, and matters if it may be the largest.
-    is_known = largest * len(data.y) > 0.01 * columns.squares.max()
-    return np.where(is_known, largest, np.nan)
+    most = (columns.squares / scales).max(axis=1, keepdims=True)
+    return np.where(largest * len(data.y) >= 0.01 * most, largest, np.nan) * scales
 
 
 def _weigh(squares: FloatArray, weights: FloatArray) -> FloatArray:

@@ -35,5 +35,6 @@ SHORTCUT = Shortcut(
     _solve,
     varying=("alpha",),
     accepts_sparse=True,
+    ignores_sparsity=True,
     accepts_weights=True,
 )

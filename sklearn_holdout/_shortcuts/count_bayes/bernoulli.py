@@ -20,8 +20,8 @@ def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     candidates = [
         (float(model.alpha), ClassScores(data, by_evidence)) for model in models
     ]
-    if data.scaler.with_mean or (data.scaler.with_std and threshold != 0):
-        if threshold is None or sparse.issparse(data.X):
+    if data.scaling.shifts or (data.scaling.rescales and threshold != 0):
+        if threshold is None:
             raise NotCovered("no shortcut for this threshold behind a scaler")
         _by_fold(MovingThresholds(models[0], data), candidates)
     else:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._batches import CentredColumns
+from .._columns import CentredColumns
 from .._moments import row_blocks
 from .._scores import ClassScores, by_evidence
 from ..base import NotCovered, ShortcutResult, SplitData
@@ -14,19 +14,14 @@ from .counts import ClassCounts, difference, weigh, with_each_entry_once
 
 
 def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
-    is_sparse = sparse.issparse(data.X)
-    if (
-        data.scaler.with_mean
-        or np.min(data.X.data if is_sparse else data.X, initial=0) < 0
-    ):
-        raise NotCovered("the model would meet negative values")
-    if is_sparse and data.scaler.with_std:
-        raise NotCovered("no shortcut for sparse counts behind a scaler")
+    values = data.X.data if sparse.issparse(data.X) else data.X
+    if data.scaling.shifts or np.min(values, initial=0) < 0:
+        raise NotCovered("the model may meet negative values")
     counts = ClassCounts(data.X, models[0], data)
     candidates = [
         (float(model.alpha), ClassScores(data, by_evidence)) for model in models
     ]
-    if data.splits.is_leave_one_out and not data.scaler.with_std:
+    if data.splits.is_leave_one_out and not data.scaling.rescales:
         _leave_one_out(counts, candidates)
     else:
         _by_fold(counts, candidates)
@@ -35,7 +30,7 @@ def solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
 
 def _by_fold(counts: ClassCounts, candidates: list[tuple[float, ClassScores]]) -> None:
     data, n_columns = counts.data, counts.X.shape[1]
-    columns = CentredColumns(data) if data.scaler.with_std else None
+    columns = CentredColumns(data) if data.scaling.rescales else None
     for batch in counts.batches():
         (sizes, sums), whole = counts.train(batch), counts.sums
         if columns:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..._data import FloatArray
-from .._batches import Batch, CentredColumns, batches, train_sizes
+from .._batches import Batch, batches, train_sizes
+from .._columns import CentredColumns
 from .._moments import EPSILON
 from ..base import NotCovered, SplitData
 from .counts import ClassCounts
@@ -47,10 +48,8 @@ class MovingThresholds(ClassCounts):
         self._cumulative = weights.cumsum(axis=0)
 
     def _thresholds(self, batch: Batch) -> FloatArray:
-        columns, scaler = self._columns, self.data.scaler
-        means, variances = columns.train(batch)
-        origins = means if scaler.with_mean else -columns.mean
-        scales = np.sqrt(np.where(columns.varies & scaler.with_std, variances, 1.0))
+        scales = np.sqrt(self._columns.squared_scales(batch))
+        origins = self._columns.centred_origins(batch, scales)
         return origins + self._binarize * scales
 
     def train(self, batch: Batch) -> tuple[FloatArray, FloatArray]:

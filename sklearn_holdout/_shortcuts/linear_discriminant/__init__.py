@@ -47,4 +47,5 @@ SHORTCUT = Shortcut(
     },
     _solve,
     varying=("shrinkage",),
+    accepts_fills=True,
 )

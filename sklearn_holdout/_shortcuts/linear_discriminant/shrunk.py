@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._data import FloatArray
-from .._batches import Batch, CentredColumns, ClassResiduals, batches
+from .._batches import Batch, ClassResiduals, batches
+from .._columns import CentredColumns
 from .._moments import LEAST_REMAINDER
 from .._scores import ClassScores, train_priors
-from ..base import ShortcutResult, SplitData
+from ..base import NotCovered, ShortcutResult, SplitData
 
 # Below this shrinkage, the ridge alone says too little about the least eigenvalue.
 _LEAST_SHRINKAGE = 1e-3
@@ -28,12 +29,14 @@ class _Coefficients(NamedTuple):
 
 def solve(shrinkages: Sequence[float], data: SplitData) -> list[ShortcutResult]:
     columns, n_columns = CentredColumns(data), data.X.shape[1]
-    classes, offset = ClassResiduals.of(columns.centred, data), columns.offset
+    if data.fills:
+        raise NotCovered("no shortcut for a shrunk covariance of moving values")
+    classes = ClassResiduals.of(columns.centred, data)
     scatter, spectrum = classes.residuals.T @ classes.residuals, None
     squares, per_split = scatter.diagonal(), classes.means.size + n_columns**2
-    if data.splits.is_leave_one_out and not data.scaler.with_std:
+    if data.splits.is_leave_one_out and not data.scaling.rescales:
         spectrum, axes = np.linalg.eigh(scatter)
-        classes, offset = classes.times(axes), offset @ axes
+        classes = classes.times(axes)
         per_split = classes.means.size
     # Where a scaler puts the origin is rounded too.
     noise = columns.noise + data.epsilon * np.sqrt(len(data.y)) * np.abs(columns.mean)
@@ -43,7 +46,8 @@ def solve(shrinkages: Sequence[float], data: SplitData) -> list[ShortcutResult]:
         # A refit warns of a class of one row.
         priors = train_priors(None, np.where(sizes > 1.5, sizes, np.nan))
         n_rows, scales = sizes.sum(axis=1), np.sqrt(columns.squared_scales(batch))
-        origin = priors[:, None] @ means if data.scaler.with_mean else -offset
+        origin = columns.centred_origins(batch, scales)[:, None]
+        origin = origin if spectrum is None else origin @ axes
         means = (means - origin) / scales[:, None]
         X = (classes.rows(batch.tested) - origin) / scales[:, None]
         # Rounding errors are those of all rows, and of the split's if it repeats some.

@@ -4,15 +4,17 @@ The model is the same under any invertible map of the columns, so a scaler chang
 nothing, and all is done where the pooled scatter of all rows is the identity.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from ..._data import FloatArray
-from .._batches import Batch, CentredColumns, ClassResiduals, batches
+from .._batches import Batch, ClassResiduals, batches
+from .._columns import CentredColumns
 from .._moments import EPSILON, LEAST_REMAINDER, row_blocks
 from .._scores import ClassScores, distance_errors, fixed_priors, train_priors
 from ..base import NotCovered, ShortcutResult, SplitData
@@ -25,6 +27,8 @@ _NULL_EIGENVALUE = 1e-11
 class _Whitened:
     data: SplitData
     classes: ClassResiduals
+    # Of shape (n_columns, rank). It maps the columns to those of ``classes``.
+    basis: FloatArray
     priors: FloatArray | None
     tol: float
     # With less of the scatter left in some direction, a refit might drop it.
@@ -52,13 +56,13 @@ def _degrees_lost_per_class() -> int:
 
 def solve(model: Any, data: SplitData) -> ShortcutResult:
     whitened, scores = _whiten(model, data), ClassScores(data)
-    if data.splits.is_leave_one_out:
+    if data.splits.is_leave_one_out and not data.fills:
         _leave_one_out(whitened, scores)
     else:
-        rank = whitened.classes.means.shape[1]
-        width = rank + data.n_classes
+        width = whitened.basis.shape[1] + data.n_classes
+        train_sets = _with_fills(whitened) if data.fills else _without_fills(whitened)
         for batch in batches(data.splits, width * width, width):
-            _score_batch(whitened, batch, scores)
+            _score_batch(whitened, batch, train_sets(batch), scores)
     return scores.result()
 
 
@@ -83,17 +87,24 @@ def _whiten(model: Any, data: SplitData) -> _Whitened:
     noise = np.sqrt(n_rows) * np.linalg.norm(columns.noise[columns.varies] / root)
     # A refit drops directions without spread. That is harmless if no row lies in them.
     noise += np.sqrt(n_rows) * np.abs(X @ axes[:, ~kept]).max(initial=0)
+    if fills := data.fills:
+        moved = axes[np.cumsum(columns.varies)[fills.columns] - 1][:, ~kept]
+        noise += np.sqrt(n_rows) * (np.abs(fills.changes) @ abs(moved)).max(initial=0)
     if model.tol < 100 * (data.epsilon if kept.all() else noise):
         raise NotCovered("the columns are nearly collinear")
-    classes = classes.times(axes[:, kept] / np.sqrt(spectrum[kept]))
+    basis = np.zeros((len(columns.varies), np.count_nonzero(kept)))
+    basis[columns.varies] = axes[:, kept] / np.sqrt(spectrum[kept])
+    classes = classes.times(basis[columns.varies])
     condition = spectrum[-1] / least
     if condition > 100:
         # A second pass wins back the digits that the cross-products lost.
         factor = np.linalg.cholesky(classes.residuals.T @ classes.residuals)
-        classes = classes.times(np.linalg.inv(factor).T)
+        correction = np.linalg.inv(factor).T
+        classes, basis = classes.times(correction), basis @ correction
     return _Whitened(
         data,
         classes,
+        basis,
         fixed_priors(model.priors, data),
         model.tol,
         max(LEAST_REMAINDER, 2 * model.tol**2 / least),
@@ -149,24 +160,65 @@ def _singular_range(whitened: _Whitened) -> tuple[float, float]:
     return singular[-1], singular[0]
 
 
-def _score_batch(whitened: _Whitened, batch: Batch, scores: ClassScores) -> None:
-    classes = whitened.classes
+class _TrainScatters(NamedTuple):
+    """A batch's whitened train sets. Each array has the splits on its first axis."""
+
+    sizes: FloatArray
+    means: FloatArray
+    scatter: FloatArray
+    tested: FloatArray
+
+
+def _downdate(
+    classes: ClassResiduals, whole: FloatArray, batch: Batch
+) -> _TrainScatters:
+    train = classes.train(batch)
+    scatter = classes.pooled_scatter(batch, train, whole)
+    return _TrainScatters(train.sizes, train.means, scatter, classes.rows(batch.tested))
+
+
+def _without_fills(whitened: _Whitened) -> Callable[[Batch], _TrainScatters]:
+    return partial(_downdate, whitened.classes, np.eye(whitened.basis.shape[1]))
+
+
+def _with_fills(whitened: _Whitened) -> Callable[[Batch], _TrainScatters]:
+    """Take each row out of the columns and the flags of their gaps, then fill."""
+    data, fills, rank = whitened.data, whitened.data.fills, whitened.basis.shape[1]
+    assert fills is not None
+    rows = whitened.classes.rows(data.splits.test_rows)
+    classes = ClassResiduals.of(np.hstack([rows, fills.gaps]), data)
+    whole = classes.residuals.T @ classes.residuals
+
+    def train_sets(batch: Batch) -> _TrainScatters:
+        sizes, means, scatter, tested = _downdate(classes, whole, batch)
+        moves = fills.changes[batch.rows[:, 0], :, None] * whitened.basis[fills.columns]
+
+        def fill(values: FloatArray) -> FloatArray:
+            return values[..., :rank] + values[..., rank:] @ moves
+
+        return _TrainScatters(sizes, fill(means), fill(fill(scatter).mT), fill(tested))
+
+    return train_sets
+
+
+def _score_batch(
+    whitened: _Whitened, batch: Batch, train: _TrainScatters, scores: ClassScores
+) -> None:
+    classes, (sizes, means, scatter, X) = whitened.classes, train
     n_classes, rank = classes.means.shape
-    sizes, means, _ = train = classes.train(batch)
-    scatter = classes.pooled_scatter(batch, train, np.eye(rank))
     is_whole = np.isfinite(sizes).all(axis=1)
     sizes[~is_whole], means[~is_whole] = classes.sizes, classes.means
     # Above the rounding error, this keeps a singular scatter from spoiling the batch.
     inverse = np.linalg.inv(scatter + 16 * EPSILON * np.eye(rank))
     remainder = 1 / (1 + np.linalg.norm(inverse - np.eye(rank), axis=(1, 2)))
-    if not batch.are_left_out:
-        # Repeated rows can add to a column's spread, which a refit divides by.
+    if not batch.are_left_out or whitened.data.fills:
+        # Repeated rows and new fills can add to a spread that a refit divides by.
         remainder /= np.maximum(np.abs(scatter).sum(axis=1).max(axis=1), 1)
     inverse *= whitened.degrees_of_freedom(sizes.sum(axis=1))[:, None, None]
     priors = train_priors(whitened.priors, sizes)
     middle = priors[:, None] @ means
     means -= middle
-    X = classes.rows(batch.tested) - middle
+    X = X - middle
     coefficients = means @ inverse
     lengths = np.einsum("skj,skj->sk", coefficients, means)
     values = coefficients @ X.mT + (np.log(priors) - lengths / 2)[..., None]

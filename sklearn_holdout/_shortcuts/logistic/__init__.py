@@ -41,7 +41,7 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     n_coefficients = shape[1] * (data.X.shape[1] + model.fit_intercept)
     reason, accuracies = NotCovered("no shortcut saves work on these folds"), {}
     if leave_one_out.applies(model, data, n_coefficients):
-        design = DesignMatrix.of(model, data, splits.test_rows)
+        design = DesignMatrix.of(model, data, None)
         for strength, candidate in distinct.items():
             try:
                 full_fit = leave_one_out.FullFit(candidate, design, data)
@@ -115,4 +115,6 @@ SHORTCUT = Shortcut(
     _solve,
     varying=("C", "alpha"),
     accepts_weights=True,
+    accepts_fills=True,
+    ignores_sparsity=True,
 )

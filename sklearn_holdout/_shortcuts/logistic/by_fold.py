@@ -32,14 +32,18 @@ def applies(model: Any, data: SplitData, n_coefficients: int, n_fits: int) -> bo
     """Tell whether the runs can be repeated, and save more than two real fits."""
     size = data.splits.train_sizes.mean() * n_coefficients
     saving = 0.6 * (1 - size / _LARGEST_PROBLEM)
-    return uses_lbfgs(model) and data.epsilon == EPSILON and saving * n_fits > 2
+    return (
+        uses_lbfgs(model)
+        and data.epsilon == EPSILON
+        and saving * n_fits * data.n_calls > 2
+    )
 
 
 def fill_scores(
     models: Sequence[Any], data: SplitData, scores: Sequence[FloatArray]
 ) -> None:
     """Fill in each model's splits that have NaN, where possible. Penalties ascend."""
-    splits, is_checked = data.splits, False
+    splits, is_checked = data.splits, not data.is_first_call
     missing = np.isnan([values[splits.bounds[:-1], 0] for values in scores])
     # Runs repeated less runs given up. A model that falls behind is left to refitting.
     balance = np.zeros(len(models), dtype=int)
@@ -47,7 +51,7 @@ def fill_scores(
         wanted = np.flatnonzero(missing[:, split] & (balance >= 0)).tolist()
         if not wanted:
             continue
-        design = DesignMatrix.of(models[0], data, splits.train(split))
+        design = DesignMatrix.of(models[0], data, split)
         if np.abs(design.shift / design.scales).max() > _MOST_OFFSET:
             continue
         if np.count_nonzero(np.bincount(design.y)) < data.n_classes:

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from ..._data import BoolArray, FloatArray, IntArray
-from .._moments import row_blocks, variance_lost
+from .._columns import CentredColumns
+from .._moments import row_blocks
+from .._scaling import Fills
 from ..base import SplitData
 from .objective import DesignMatrix, probabilities
 from .optimum import find_optimum
@@ -25,6 +27,8 @@ _SHORT_STEP = 0.3
 # too much.
 _MOST_LEVERAGE = 0.8
 _MOST_VARIANCE_LOST = 0.5
+# The same for new fills, by the length of their move in the Hessian's metric.
+_MOST_FILL_MOVE = 0.05
 # The Hessian is the full fit's, which differs a little from that of a fold.
 _SAFETY = 1.5
 _BLOCK_VALUES = 2**16
@@ -35,7 +39,7 @@ def applies(model: Any, data: SplitData, n_coefficients: int) -> bool:
     return (
         data.splits.is_leave_one_out
         # Only an intercept makes up for the shift of a fold's means.
-        and (model.fit_intercept or not data.scaler.with_mean)
+        and (model.fit_intercept or not data.scaling.shifts)
         # One more fit and the inverse Hessian must be cheap beside refitting.
         and n_rows >= 20
         and n_coefficients <= min(max(200, n_rows), 2000)
@@ -73,7 +77,7 @@ class FullFit:
         self._design, self._data = design, data
         self._is_balanced = bool(model.class_weight)
         self.optimum = optimum = find_optimum(model, design, data)
-        self._means = design.columns.mean(axis=0)
+        self._columns = CentredColumns(data) if data.scaling.rescales else None
         scores = optimum.coefficients @ design.columns.T
         self._residuals = (probabilities(scores) - design.targets) * design.weights
         self._curvatures = design.curvatures(optimum.coefficients)
@@ -104,10 +108,10 @@ class FullFit:
         design, n_rows = self._design, self._data.splits.n_rows
         columns, y = design.columns[rows], design.y[rows]
         variances = np.ones_like(columns)
-        if self._data.scaler.with_std:
+        if scaled := self._columns:
             # A scaler only changes how much each column is penalised.
-            lost = variance_lost(columns - self._means, n_rows)
-            variances = (1 - lost) * n_rows / (n_rows - 1)
+            ratios = (1 - scaled.lost(rows)) * scaled.ceilings / scaled.scales**2
+            variances[:, : design.n_penalised] = ratios
         factors = np.ones((len(rows), self._data.n_classes))
         each = np.arange(len(rows))
         if self._is_balanced:
@@ -125,8 +129,9 @@ class FullFit:
         is_mild = (kept > 1 - _MOST_LEVERAGE) & (
             variances.min(axis=1) > 1 - _MOST_VARIANCE_LOST
         )
+        is_mild &= self._fill_moves(rows) < _MOST_FILL_MOVE
         leverages[~is_mild] = 0
-        return _NewtonIterates(
+        fits = _NewtonIterates(
             rows,
             np.broadcast_to(self.optimum.coefficients, gradients.shape),
             gradients,
@@ -138,6 +143,21 @@ class FullFit:
             self._reach / np.sqrt(kept),
             np.full(len(rows), np.inf),
         ).take(is_mild)
+        if self._data.fills:
+            # Only rows with gaps move. The row left out cancels, as its own fills stay.
+            moved = np.flatnonzero(self._data.fills.gaps.any(axis=1))
+            fits.gradients[:] += self._loss_gradients(fits, moved, self._data.fills)
+            fits.gradients[:] -= self._loss_gradients(fits, moved, None)
+        return fits
+
+    def _fill_moves(self, rows: IntArray) -> FloatArray:
+        """Bound how far each fold's new fills move the weighted, whitened columns."""
+        if (fills := self._data.fills) is None:
+            return np.zeros(len(rows))
+        curvatures = np.einsum("icc->i", self._curvatures) @ fills.gaps
+        variances = np.einsum("ajaj->j", self.optimum.inverse)[fills.columns]
+        lengths = np.sqrt(curvatures * variances) / self._design.scales[fills.columns]
+        return np.abs(fills.changes[rows]) @ lengths
 
     def _step(self, fits: _NewtonIterates, decided: FloatArray) -> _NewtonIterates:
         """Take a step, store the scores that it decides, and return the other fits."""
@@ -186,21 +206,39 @@ class FullFit:
         return margins, np.sqrt(np.abs(spans)), _SAFETY * stopping
 
     def _update_gradients(self, fits: _NewtonIterates) -> None:
-        design = self._design
-        n_rows, width = design.columns.shape
-        size = max(8, _BLOCK_VALUES // design.targets.size)
+        fits.gradients[:] = self._loss_gradients(fits, None, self._data.fills)
+        fits.gradients[:] += fits.penalties[:, None] * fits.coefficients
+
+    def _loss_gradients(
+        self, fits: _NewtonIterates, rows: IntArray | None, fills: Fills | None
+    ) -> FloatArray:
+        """Sum the loss's gradients over these rows, by default the train rows."""
+        design, some = self._design, slice(None) if rows is None else rows
+        columns, targets = design.columns[some], design.targets[:, some]
+        if fills:
+            columns = np.hstack(
+                [columns, fills.gaps[some] / design.scales[fills.columns]]
+            )
+        gradients = np.empty(fits.gradients.shape)
+        size = max(8, _BLOCK_VALUES // targets.size)
         for start in range(0, len(fits.rows), size):
             block = slice(start, start + size)
-            coefficients = fits.coefficients[block].swapaxes(0, 1)
-            scores = coefficients.reshape(-1, width) @ design.columns.T
-            residuals = probabilities(scores.reshape(design.shape[0], -1, n_rows))
-            residuals -= design.targets[:, None]
-            residuals *= design.weights
+            own, coefficients = (
+                fits.rows[block],
+                fits.coefficients[block].swapaxes(0, 1),
+            )
+            if fills:
+                moves = coefficients[..., fills.columns] * fills.changes[own]
+                coefficients = np.concatenate([coefficients, moves], axis=2)
+            scores = coefficients.reshape(-1, columns.shape[1]) @ columns.T
+            residuals = probabilities(scores.reshape(len(targets), len(own), -1))
+            residuals -= targets[:, None]
+            residuals *= design.weights[some]
             if self._is_balanced:
-                residuals *= fits.class_factors[block].take(design.y, axis=1)
-            residuals[:, np.arange(residuals.shape[1]), fits.rows[block]] = 0
-            sums = residuals.reshape(-1, n_rows) @ design.columns
-            penalty_gradient = fits.penalties[block] * coefficients
-            fits.gradients[block] = (
-                sums.reshape(penalty_gradient.shape) + penalty_gradient
-            ).swapaxes(0, 1)
+                residuals *= fits.class_factors[block].take(design.y[some], axis=1)
+            if rows is None:
+                residuals[:, np.arange(len(own)), own] = 0
+            sums = residuals.reshape(-1, len(columns)) @ columns
+            sums = sums.reshape(coefficients.shape).swapaxes(0, 1)
+            gradients[block] = fills.apply(sums, own) if fills else sums
+        return gradients

@@ -1,13 +1,14 @@
 """The loss that a logistic regression minimises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from ..._data import FloatArray, IntArray
-from .._moments import centre, scaler_scales
+from .._columns import fit_scaling
+from .._moments import centre
 from ..base import SplitData
 
 
@@ -52,22 +53,25 @@ class DesignMatrix:
     scales: FloatArray
 
     @classmethod
-    def of(cls, model: Any, data: SplitData, rows: IntArray) -> "DesignMatrix":
+    def of(cls, model: Any, data: SplitData, split: int | None) -> "DesignMatrix":
+        """Gather a split's train rows, or with None all rows."""
+        rows = np.arange(len(data.y)) if split is None else data.splits.train(split)
         X, y = data.X[rows], data.y[rows]
+        if split is not None and (fills := data.fills):
+            X[:, fills.columns] += fills.gaps[rows] * fills.changes[split]
         n_rows, width = X.shape
         centred, mean = centre(X)
-        scales: FloatArray = np.ones(width)
-        if data.scaler.with_std:
-            variance = np.einsum("ij,ij->j", centred, centred) / n_rows
-            scales = scaler_scales(variance, mean, n_rows)
+        variance = np.einsum("ij,ij->j", centred, centred) / n_rows
+        shift, scales = fit_scaling(replace(data, X=X), mean, variance)
         columns = np.ones((n_rows, width + model.fit_intercept))
-        np.divide(centred if data.scaler.with_mean else X, scales, columns[:, :width])
+        if not data.scaling.by_mean.all():
+            centred = np.where(data.scaling.by_mean, centred, X - shift)
+        np.divide(centred, scales, columns[:, :width])
         weights = np.ones(n_rows) if data.weights is None else data.weights[rows]
         if model.class_weight:
             weights = (n_rows / data.n_classes / np.bincount(y))[y]
         outputs = np.arange(data.n_classes)[-count_outputs(data) :]
         targets = (y == outputs[:, None]).astype(float)
-        shift = mean * data.scaler.with_mean
         return cls(columns, y, targets, weights, width, shift, scales)
 
     @property

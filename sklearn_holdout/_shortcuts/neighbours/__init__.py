@@ -33,7 +33,7 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     if not feasible:
         raise NotCovered("n_neighbors exceeds the train rows")
     finder = NeighbourFinder(models[0], data, max(feasible)[0])
-    if (len(feasible) - finder.cost) * splits.n_splits <= 1:
+    if (len(feasible) - finder.cost) * splits.n_splits * data.n_calls <= 1:
         raise NotCovered("too few candidates share each search for neighbours")
     n_tests = len(splits.test_rows)
     responses = {rule: _empty_responses(data) for rule in feasible}

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._data import FloatArray, IntArray
+from .._columns import CentredColumns, fit_scaling
 from .._moments import (
     EPSILON,
     LEAST_REMAINDER,
     centre,
     row_blocks,
-    scaler_scales,
-    variance_lost,
 )
 from ..base import NotCovered, SplitData
 from .search import NearestRows, expansion_error, lengths, power_of
@@ -90,7 +89,12 @@ class NeighbourFinder:
 
     def _split(self, train: IntArray, test: IntArray) -> Iterator[Neighbourhoods]:
         X = self._data.X
-        pool, mean, scales = self._standardise(X[train])
+        pool, mean = centre(X[train])
+        origins, scales = np.zeros_like(mean), np.ones_like(mean)
+        if not self._data.scaling.is_identity:
+            variance = np.einsum("ij,ij->j", pool, pool) / len(pool)
+            origins, scales = fit_scaling(self._data, mean, variance, train)
+            pool /= scales
         search = NearestRows(self._model, pool)
         for block in self._blocks(len(test), self.n_listed):
             tested = X[test[block]]
@@ -100,15 +104,15 @@ class NeighbourFinder:
             reach -= 2 * EPSILON * lengths(mean / scales, self._power)
             factors = np.broadcast_to(1 / scales, tested.shape)
             listed = self._measure(tested, train[rows], factors, reach)
-            seen = queries if self._data.scaler.with_mean else tested / scales
-            yield self._bound(listed, seen)
+            yield self._bound(listed, self._sizes(tested, origins, scales))
 
     def _leave_one_out(self) -> Iterator[Neighbourhoods]:
         """Search on the scales of all rows, and measure on those of the others."""
-        X, scaler = self._data.X, self._data.scaler
-        n_rows = len(X)
-        pool, _, scales = self._standardise(X)
-        search, varies = NearestRows(self._model, pool), pool.any(axis=0)
+        X, scaling = self._data.X, self._data.scaling
+        n_rows, columns = len(X), CentredColumns(self._data)
+        scales = columns.scales
+        pool = columns.centred / scales if scaling.rescales else columns.centred
+        search = NearestRows(self._model, pool)
 
         def find(own: IntArray, stretch: FloatArray, count: int) -> _Listed:
             rows, reach = search.nearest(pool[own], count + 1)
@@ -118,10 +122,10 @@ class NeighbourFinder:
         for block in self._blocks(n_rows, self.n_listed):
             own = self._data.splits.test_rows[block]
             stretch = np.ones_like(pool[block])
-            if scaler.with_std:
-                kept = 1 - variance_lost(pool[block], n_rows)
+            if scaling.rescales:
+                kept = 1 - columns.lost(own)
                 kept[kept < LEAST_REMAINDER] = np.nan
-                stretch = np.where(varies, (kept * n_rows / (n_rows - 1)) ** -0.5, 1)
+                stretch = scales / np.sqrt(kept * columns.ceilings)
             listed = find(own, stretch, self.n_listed)
             # Without an outlying row the scales change, and its neighbours with them.
             for count in (6 * self.n_listed, 36 * self.n_listed):
@@ -131,21 +135,23 @@ class NeighbourFinder:
                     again = short[part]
                     wider = find(own[again], stretch[again], count)
                     listed.rows[again], listed.distances[again] = wider
-            seen = 2 * pool[block] if scaler.with_mean else X[block] / scales
+            # The fold's origin lies further from the row than that of all rows.
+            seen = self._sizes(X[block], columns.origins, scales) * (
+                1 + scaling.by_mean
+            )
+            seen += scaling.by_range * scaling.width
             yield self._bound(listed, seen * stretch)
 
     def _blocks(self, n_rows: int, count: int) -> Iterator[slice]:
         size = max(1, _BLOCK_VALUES // count)
         return (slice(start, start + size) for start in range(0, n_rows, size))
 
-    def _standardise(self, X: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-        centred, mean = centre(X)
-        if not self._data.scaler.with_std:
-            return centred, mean, np.ones_like(mean)
-        variance = np.einsum("ij,ij->j", centred, centred) / len(X)
-        scales = scaler_scales(variance, mean, len(X))
-        centred /= scales
-        return centred, mean, scales
+    def _sizes(
+        self, X: FloatArray, origins: FloatArray, scales: FloatArray
+    ) -> FloatArray:
+        """Return the sizes, in the model's units, at which a refit rounds these."""
+        hidden = np.abs(origins) * self._data.scaling.rounds_at_origin
+        return (np.abs(X - origins) + hidden) / scales
 
     def _measure(
         self,
@@ -160,7 +166,7 @@ class NeighbourFinder:
         for block in row_blocks(len(rows), rows.shape[1] * tested.shape[1]):
             gaps = self._data.X.take(rows[block], axis=0)
             gaps -= tested[block, None]
-            if self._data.scaler.with_std:
+            if self._data.scaling.rescales:
                 gaps *= factors[block, None]
             distances[block] = lengths(gaps, self._power)
         if own is not None:
@@ -180,10 +186,11 @@ class NeighbourFinder:
         distances = np.minimum(listed.distances.T, _LARGEST_VALUE**4, order="C")
         norms = lengths(seen, self._power)
         error = (width + 8) * data.epsilon * distances
-        if any(data.scaler):
-            # Equal rows are rounded alike, so they stay equal.
+        if not data.scaling.is_identity:
+            # Equal rows are rounded alike and stay equal, unless one was filled in.
             error += _SCALE_ERROR * distances
-            error += 4 * data.epsilon * norms * (distances != 0)
+            is_rounded = (distances != 0) | data.scaling.has_rounded_fill
+            error += 4 * data.epsilon * norms * is_rounded
         least, most = np.maximum(distances - error, 0), distances + error
         if self._expands_squares:
             error = expansion_error(distances, norms, width)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from .._batches import (
-    CentredColumns,
     ClassResiduals,
     batches,
     leaving_out,
     require_saving,
 )
+from .._columns import CentredColumns
 from .._moments import SMALL_TABLE
 from .._scores import ClassScores, by_log_odds, fixed_priors, is_sequence_or_none
 from ..base import (
@@ -55,7 +55,7 @@ def _result(fit: QuadraticFit) -> ShortcutResult:
     if data.splits.is_leave_one_out:
         leave_one_out.score(fit, scores)
         # Only the series that follows a scaler can be bettered by a factorisation.
-        has_series = data.scaler.with_std and fit.ridge > 0
+        has_series = data.scaling.rescales and fit.ridge > 0
         pending = leaving_out(np.flatnonzero(scores.unsure() & has_series), per_split)
     for batch in pending:
         by_fold.score(fit, batch, scores)

@@ -9,7 +9,8 @@ from scipy.linalg import lapack
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
 from ..._data import FloatArray
-from .._batches import CentredColumns, ClassResiduals
+from .._batches import ClassResiduals
+from .._columns import CentredColumns
 from .._moments import EPSILON, LEAST_REMAINDER
 from .._scores import distance_errors
 from ..base import SplitData

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._data import FloatArray
-from .._moments import LEAST_REMAINDER, row_blocks, variance_lost
+from .._moments import LEAST_REMAINDER, row_blocks
 from .._scores import ClassScores, train_priors
 from .covariances import Covariances, QuadraticFit, squared_lengths
 
@@ -26,8 +26,7 @@ def score(fit: QuadraticFit, scores: ClassScores) -> None:
     data, classes, columns = fit.data, fit.classes, fit.columns
     n_rows, n_columns = data.X.shape
     # No split's variances exceed these, so ranks that are full here are full there.
-    growth = np.where(columns.varies & data.scaler.with_std, n_rows / (n_rows - 1), 1)
-    variances = growth * np.square(columns.scales)
+    variances = columns.ceilings
     priors = train_priors(fit.priors, classes.sizes - np.eye(data.n_classes))
     # For rows of other classes, and for a class's own.
     by_class = [
@@ -40,8 +39,8 @@ def score(fit: QuadraticFit, scores: ClassScores) -> None:
     for block in row_blocks(n_rows, n_columns // 4 + data.n_classes):
         X, y, lost = columns.centred[block], data.y[block], None
         values, errors = np.log(priors[y].T), np.empty((data.n_classes, len(y)))
-        if data.scaler.with_std and (fit.ridge or "decision_function" in data.methods):
-            lost = variance_lost(X / columns.scales, n_rows)
+        if data.scaling.rescales and (fit.ridge or "decision_function" in data.methods):
+            lost = columns.lost(data.splits.test_rows[block])
             values += np.log1p(-lost).sum(axis=1) / 2
             values[:, lost.max(axis=1) > 1 - LEAST_REMAINDER] = np.nan
         for label, own in product(range(data.n_classes), (False, True)):

@@ -20,13 +20,13 @@ from ..base import (
     is_positive,
     one_of,
 )
-from . import by_fold, leave_one_out, wide
+from . import by_fold, leave_one_out, moving_fills, wide
 from .regression import LeastSquares
 
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
-    if data.scaler.with_mean and not models[0].fit_intercept:
-        raise NotCovered("no shortcut for a scaler that centres without an intercept")
+    if data.scaling.shifts and not models[0].fit_intercept:
+        raise NotCovered("no shortcut for a scaler that shifts without an intercept")
     require_distinct_rows(data.X, data)
     # Equal penalties are solved once, so that their candidates tie exactly.
     alphas, alpha_of_model = np.unique(
@@ -35,6 +35,8 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     regression = LeastSquares.of(models[0], data)
     if data.X.shape[1] >= data.splits.train_sizes.min():
         solver = wide.predict
+    elif data.fills:
+        solver = moving_fills.predict
     else:
         solver = (
             leave_one_out.predict if data.splits.is_leave_one_out else by_fold.predict
@@ -89,4 +91,5 @@ SHORTCUT = Shortcut(
     _solve,
     varying=("alpha",),
     accepts_weights=True,
+    accepts_fills=True,
 )

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..._data import FloatArray, IntArray
-from .._moments import cholesky, row_blocks, scaler_scales
+from .._columns import fit_scaling
+from .._moments import cholesky, row_blocks
 from .cross_products import CrossProducts, Moments
 from .regression import LeastSquares, narrowness
 
@@ -22,19 +23,19 @@ def predict(
         kept = regression.spanning_columns(regression.gram())
     # The scaler is fitted without the weights.
     unweighted = None
-    if data.scaler.with_std and data.weights is not None:
+    if data.scaling.rescales and data.weights is not None:
         unweighted = CrossProducts([columns], None, splits)
     sums = CrossProducts(tables, data.weights, splits)
     whole = sums.mean_squares()
     for split in range(splits.n_splits):
         train = sums.train(split)
         scales: FloatArray = np.ones(width)
-        if data.scaler.with_std:
+        if data.scaling.rescales:
             size, mean, scatter = unweighted.train(split) if unweighted else train
             mean = mean[:width] + regression.column_mean
-            scales = scaler_scales(
-                scatter.diagonal()[:width] / size, mean, splits.n_rows
-            )
+            variance = scatter.diagonal()[:width] / size
+            rows = splits.train(split) if data.scaling.by_extremes.any() else slice(0)
+            _, scales = fit_scaling(data, mean, variance, rows)
         if not regression.has_intercept:
             squares = train.scatter + train.size * np.outer(train.mean, train.mean)
             train = Moments(train.size, 0 * train.mean, squares)

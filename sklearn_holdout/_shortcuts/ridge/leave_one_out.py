@@ -12,13 +12,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..._data import FloatArray, IntArray
+from .._columns import CentredColumns
 from .._moments import (
     LEAST_REMAINDER,
-    centre,
     cholesky,
     row_blocks,
-    scaler_scales,
-    variance_lost,
 )
 from ..base import TOLERANCE
 from .regression import LeastSquares
@@ -33,27 +31,15 @@ def predict(
 ) -> tuple[FloatArray, FloatArray]:
     data, columns, targets = regression.data, regression.columns, regression.targets
     n_rows, width = columns.shape
-    weights = np.ones(n_rows) if data.weights is None else data.weights
-    # The train mean moves away from the row that is left out, by this factor.
-    stretch = (
-        weights.sum() / (weights.sum() - weights)
-        if regression.has_intercept
-        else np.ones(n_rows)
-    )
+    weights, stretch = regression.leaving_factors()
     gram, products = regression.gram(), (targets.T * weights) @ columns
     scales: FloatArray = np.ones(width)
-    unweighted_mean: FloatArray = np.zeros(width)
-    if data.scaler.with_std:
-        variance = gram.diagonal() / n_rows
-        if data.weights is not None or not regression.has_intercept:
-            centred, unweighted_mean = centre(columns)
-            variance = np.einsum("ij,ij->j", centred, centred) / n_rows
-        scales = scaler_scales(
-            variance, unweighted_mean + regression.column_mean, n_rows
+    if data.scaling.rescales:
+        is_centred = data.weights is None and regression.has_intercept
+        scaled = CentredColumns(
+            data, (columns, regression.column_mean) if is_centred else None
         )
-        # A fold's scales start from n / (n - 1) times these; a constant's stays 1.
-        alphas = alphas * n_rows / (n_rows - 1)
-        scales[variance == 0] *= np.sqrt((n_rows - 1) / n_rows)
+        scales = np.sqrt(scaled.ceilings)
     values = np.empty((len(alphas), targets.shape[1], n_rows))
     rounding = np.empty((len(alphas), n_rows))
     for chosen, path in _paths(regression, gram, products, scales, alphas):
@@ -64,10 +50,8 @@ def predict(
                 weights[block] * stretch[block],
             )
             residuals, slack = path.leave_out(rows)
-            if data.scaler.with_std:
-                lost = variance_lost(
-                    (columns[block] - unweighted_mean) / scales, n_rows
-                )
+            if data.scaling.rescales:
+                lost = scaled.lost(data.splits.test_rows[block])
                 slack = path.rescale(rows, residuals, slack, lost)
             values[chosen, :, block] = rows.targets - stretch[block] * residuals
             rounding[chosen, block] = path.rounding(slack / stretch[block])

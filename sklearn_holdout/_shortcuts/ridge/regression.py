@@ -56,14 +56,20 @@ class LeastSquares:
         )
         return rows.T @ rows
 
+    def leaving_factors(self) -> tuple[FloatArray, FloatArray]:
+        """Return each row's weight, and the factor by which it leaves the mean."""
+        ones = np.ones(len(self.columns))
+        weights = ones if self.data.weights is None else self.data.weights
+        stretch = weights.sum() / (weights.sum() - weights)
+        return weights, stretch if self.has_intercept else ones
+
     def offset_rounding(self, coefficients: FloatArray) -> FloatArray:
         """Count the rounding errors that a refit makes on columns far from zero.
 
         ``coefficients`` has shape (penalties, targets, columns).
         """
-        if self.data.scaler.with_mean:
-            return np.zeros(len(coefficients))
-        sizes = np.abs(coefficients) @ np.abs(self.column_mean)
+        offsets = np.abs(self.column_mean) * ~self.data.scaling.is_centred
+        sizes = np.abs(coefficients) @ offsets
         return 4 * sizes.max(axis=1) / (self.target_scale or 1.0)
 
     def spanning_columns(self, gram: FloatArray) -> IntArray:

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..._data import FloatArray, IntArray
-from .._moments import centre, cholesky, scaler_scales
+from .._columns import fit_scaling
+from .._moments import centre, cholesky
 from ..base import NotCovered
 from .regression import LeastSquares, mean_squares, narrowness
 
@@ -14,13 +15,15 @@ def predict(
 ) -> tuple[FloatArray, FloatArray]:
     data, columns = regression.data, regression.columns
     splits = data.splits
+    if data.fills:
+        raise NotCovered("no shortcut for more columns than rows of moving values")
     if regression.cutoff:
         raise NotCovered("no shortcut for an unpenalised fit of more columns than rows")
     if splits.n_rows > 2 * columns.shape[1]:
         raise NotCovered("the train sets are too small to share any work")
     values = np.empty((len(alphas), regression.targets.shape[1], len(splits.test_rows)))
     rounding = np.empty((len(alphas), len(splits.test_rows)))
-    kernel = None if data.scaler.with_std else _kernel(regression, columns)
+    kernel = None if data.scaling.rescales else _kernel(regression, columns)
     if kernel is not None and splits.is_leave_one_out:
         for k, alpha in enumerate(alphas):
             fit = _DualFit(regression, kernel, np.arange(splits.n_rows), alpha)
@@ -31,10 +34,10 @@ def predict(
     for split in range(splits.n_splits):
         train, test, span = splits.train(split), splits.test(split), splits.span(split)
         scales: FloatArray | float = 1.0
-        if data.scaler.with_std:
+        if data.scaling.rescales:
             centred, mean = centre(data.X[train])
             variance = np.einsum("ij,ij->j", centred, centred) / len(train)
-            scales = scaler_scales(variance, mean, len(train))
+            _, scales = fit_scaling(data, mean, variance, train)
             kernel = _kernel(regression, columns / scales)
         assert kernel is not None
         among, across = kernel[np.ix_(train, train)], kernel[np.ix_(train, test)]
@@ -84,7 +87,7 @@ def _offset_rounding(
     columns: FloatArray,
     scales: FloatArray | float = 1.0,
 ) -> float:
-    if regression.data.scaler.with_mean:
+    if regression.data.scaling.is_centred.all():
         return 0.0
     duals = np.array([np.bincount(fit.rows, row, len(columns)) for row in fit.duals])
     return float(regression.offset_rounding((duals @ columns / scales**2)[None])[0])

@@ -1,0 +1,225 @@
+"""Imputers, scalers and encoders follow from each fold's statistics."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn import clone
+from sklearn.compose import ColumnTransformer, make_column_transformer
+from sklearn.discriminant_analysis import (
+    LinearDiscriminantAnalysis,
+    QuadraticDiscriminantAnalysis,
+)
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsRegressor, NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    OneHotEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+)
+
+from sklearn_holdout._engine import (
+    Candidate,
+    CrossValidation,
+    draw_splits,
+    predict_held_out,
+)
+
+from .parity import SPLITTERS, assert_parity, make_data, share_refitted
+from .tables import LEAVING, NUMBERS, TEXTS, draw_steps, make_table, usual_steps
+
+LOO, K_FOLD = SPLITTERS["leave-one-out"], SPLITTERS["k-fold"]
+DECISIONS = ("predict", "decision_function")
+
+
+def numbers_with_gaps(n_classes, n_rows):
+    table, y = make_table(n_classes, n_rows)
+    return table[NUMBERS].to_numpy(), y
+
+
+@pytest.mark.parametrize("leaving", LEAVING)
+def test_what_leaves_with_a_row_is_gone_from_its_fold(leaving):
+    table, y = make_table(0, 12, leaving)
+    steps = usual_steps(scaler=MinMaxScaler())
+    steps.transformers[0][1][0].set_params(add_indicator=True)
+    (result,) = assert_parity(make_pipeline(steps, Ridge()), table, y, LOO)
+    # A real fit warns of a column without values.
+    warns = "whole" in leaving or leaving == "all spread"
+    assert share_refitted(result) <= (1 if warns else 0)
+
+
+@pytest.mark.parametrize("leaving", ["a category", "the first category"])
+@pytest.mark.parametrize("encoding", [{"handle_unknown": "error"}, {"drop": "first"}])
+def test_a_new_category_that_fails_or_warns_is_left_to_a_real_fit(leaving, encoding):
+    model = make_pipeline(usual_steps(**encoding), Ridge())
+    (result,) = assert_parity(model, *make_table(0, 20, leaving), K_FOLD)
+    assert share_refitted(result) == 1 / 4
+
+
+@pytest.mark.parametrize("strategy", ["mean", "median", "most_frequent", "constant"])
+@pytest.mark.parametrize(
+    ("model", "n_classes", "n_rows"),
+    [
+        (RidgeClassifier(3), 3, 15),
+        (Ridge(fit_intercept=False), 0, 14),
+        (LinearDiscriminantAnalysis(), 3, 18),
+    ],
+)
+def test_leave_one_out_follows_each_folds_fills(strategy, model, n_classes, n_rows):
+    scaler = StandardScaler(with_mean=bool(n_classes))
+    model = make_pipeline(SimpleImputer(strategy=strategy), scaler, model)
+    methods = DECISIONS if n_classes else ("predict",)
+    (result,) = assert_parity(
+        model, *numbers_with_gaps(n_classes, n_rows), LOO, methods
+    )
+    assert result.outcomes == {}
+
+
+def test_weights_reach_the_model_and_not_the_imputer():
+    X, y = numbers_with_gaps(0, 15)
+    params = {"ridge__sample_weight": np.random.default_rng(0).exponential(size=15)}
+    model = make_pipeline(SimpleImputer(), StandardScaler(), Ridge(3))
+    (result,) = assert_parity(model, X, y, LOO, fit_params=params)
+    assert result.outcomes == {}
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("strategy", ["mean", "median"])
+def test_logistic_reaches_the_optimum_of_each_folds_fills(n_classes, strategy):
+    X, y = numbers_with_gaps(n_classes, 60)
+    model = LogisticRegression(tol=1e-7)
+    model = make_pipeline(SimpleImputer(strategy=strategy), MinMaxScaler(), model)
+    cv = CrossValidation(X, y, draw_splits(LOO, X, y), allow_near_optimum=True)
+    (result,) = predict_held_out(cv, [Candidate(model, (("decision_function",),))])
+    assert share_refitted(result) < 0.2
+    for row in range(0, 60, 4):
+        fitted = clone(model).fit(np.delete(X, row, axis=0), np.delete(y, row))
+        np.testing.assert_allclose(
+            result.outcome(row).responses["decision_function"],
+            fitted.decision_function(X[[row]]),
+            atol=5e-4,
+        )
+
+
+@pytest.mark.parametrize("cv", [LOO, K_FOLD])
+@pytest.mark.parametrize(
+    "model",
+    [
+        RidgeClassifier(),
+        LinearDiscriminantAnalysis("lsqr", shrinkage=0.3),
+        QuadraticDiscriminantAnalysis(reg_param=0.2),
+        GaussianNB(var_smoothing=0.1),
+        BernoulliNB(binarize=0.4),
+        NearestCentroid(shrink_threshold=0.1),
+        KNeighborsRegressor(3, weights="distance"),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_each_column_may_have_its_own_scaler(model, cv):
+    X, y = make_data("plain", 2, 16, 4)
+    scalers = MinMaxScaler((-1, 2)), MaxAbsScaler(), StandardScaler()
+    steps = make_column_transformer(
+        *((scaler, [j]) for j, scaler in enumerate(scalers)), remainder="passthrough"
+    )
+    names = ("predict", "decision_function", "predict_proba")
+    methods = [name for name in names if hasattr(model, name)][: 2 if cv is LOO else 3]
+    (result,) = assert_parity(make_pipeline(steps, model), X, y, cv, methods)
+    assert share_refitted(result) <= (0 if cv is LOO else 0.75)
+
+
+@pytest.mark.parametrize(
+    ("model", "steps", "methods"),
+    [
+        (LogisticRegression(), usual_steps(), ("predict",)),
+        (LinearDiscriminantAnalysis(), usual_steps("median"), DECISIONS),
+        (KNeighborsRegressor(), usual_steps(scaler=MinMaxScaler()), ("predict",)),
+        (
+            MultinomialNB(),
+            make_column_transformer((OneHotEncoder(), TEXTS), sparse_threshold=1),
+            ("predict",),
+        ),
+    ],
+)
+def test_k_fold_takes_the_shortcut_on_a_mixed_table(model, steps, methods):
+    model = make_pipeline(steps, model)
+    (result,) = assert_parity(model, *make_table(2, 60), K_FOLD, methods)
+    assert share_refitted(result) == 0
+
+
+def test_sparse_output_is_left_to_models_that_treat_it_otherwise():
+    steps = usual_steps().set_params(sparse_threshold=0.9)
+    models = [
+        make_pipeline(steps, m) for m in (RidgeClassifier(), LogisticRegression())
+    ]
+    results = assert_parity(models, *make_table(2, 60), K_FOLD)
+    assert [share_refitted(result) for result in results] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda table: table.astype({"colour": "category", "count": "Int64"}),
+        lambda table: table.set_index(table.index[::-1]),
+        lambda table: (
+            pl.DataFrame({name: table[name].tolist() for name in NUMBERS})
+            .with_columns(
+                pl.Series(name, table[name].fillna("?").tolist()) for name in TEXTS
+            )
+            .with_columns(pl.col("colour").replace("?", None))
+        ),
+    ],
+    ids=["other types", "index", "polars"],
+)
+def test_other_containers_take_the_shortcut(convert):
+    table, y = make_table(0)
+    model = make_pipeline(usual_steps("median"), Ridge())
+    (result,) = assert_parity(model, convert(table), y, K_FOLD)
+    assert share_refitted(result) == 0
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [PolynomialFeatures()],
+        [Normalizer(copy=False), MinMaxScaler(), StandardScaler()],
+        [ColumnTransformer([("some", "passthrough", slice(1, 3))])],
+    ],
+)
+def test_steps_that_learn_nothing_are_applied_once(steps):
+    X, y = make_data("plain", 0, 20)
+    (result,) = assert_parity(make_pipeline(*steps, Ridge()), X, y, LOO)
+    assert result.outcomes == {}
+    np.testing.assert_array_equal(X, make_data("plain", 0, 20)[0])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [FunctionTransformer(lambda X: X - X.mean(axis=0))],
+        [MinMaxScaler(clip=True)],
+        [StandardScaler(), MaxAbsScaler()],
+        [StandardScaler(), PolynomialFeatures()],
+        [FunctionTransformer(pd.DataFrame)],
+    ],
+)
+def test_other_steps_are_fitted_and_their_rows_shared(steps):
+    X, y = make_data("plain", 0)
+    models = [make_pipeline(*steps, Ridge(alpha)) for alpha in (0.1, 1, 10)]
+    results = assert_parity(models, X, y, K_FOLD)
+    assert [result.engine for result in results] == ["shortcut: least squares"] * 3
+    assert share_refitted(assert_parity(models[0], X, y, K_FOLD)[0]) == 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_steps_match_refitting(seed):
+    rng = np.random.default_rng(seed)
+    table, y = make_table(2, 24, rng.choice(list(LEAVING)), seed)
+    model = [RidgeClassifier(), LinearDiscriminantAnalysis(), GaussianNB()][seed % 3]
+    assert_parity(make_pipeline(*draw_steps(rng), model), table, y, K_FOLD)
