@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier
 import sklearn_holdout
 
 from ..harness import NEVER_SLOWER, Case, Race
+from ..studies import racing
 
 MSE = "neg_mean_squared_error"
 PENALTIES = np.logspace(-2, 4, 20)
@@ -114,6 +115,24 @@ def search(model, grid, data, **options):
 
     return Race(
         partial(means, sklearn_holdout), partial(means, model_selection), assert_close
+    )
+
+
+def race(learner, n_folds):
+    sample = racing.Sample(*racing.JUDGED_ON[1], learner, seed=0)
+    X, y = sample.X[: racing.N_ROWS], sample.y[: racing.N_ROWS]
+    options = {"n_iter": 40, "cv": n_folds, "scoring": "roc_auc", "random_state": 0}
+
+    def best_score(library, **extra):
+        search = library.RandomizedSearchCV(
+            *racing.LEARNERS[learner], **options, **extra
+        )
+        return search.fit(X, y).best_score_
+
+    return Race(
+        partial(best_score, sklearn_holdout, race=True),
+        partial(best_score, model_selection),
+        partial(assert_close, atol=0.02),
     )
 
 
@@ -259,7 +278,14 @@ def _permutation_cases():
         yield Case(f"1,000 permutations, 500 x 20, {name}", least, build)
 
 
+def _race_cases():
+    for learner, (n_folds, least) in product(racing.LEARNERS, ((5, 3), (10, 4.5))):
+        name = f"race: 40 candidates x {n_folds} folds, {learner}, 1,000 customers"
+        yield Case(name, least, partial(race, learner, n_folds))
+
+
 def cases():
+    yield from _race_cases()
     yield from _curve_cases()
     yield from _permutation_cases()
     yield from _leave_one_out_cases()

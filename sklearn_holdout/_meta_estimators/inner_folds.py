@@ -39,16 +39,17 @@ class InnerSplits(BaseCrossValidator):
     ----------
     splits : list of (train, test)
         Positions among the rows of that fit.
-    groups : array-like of shape (n_samples,) or None
-        Those rows' groups.
+    groups, times : array-like of shape (n_samples,) or None
+        Those rows' groups and times.
     """
 
     # Whatever the user routes to the splitter that this replaces still has a taker.
     __metadata_request__split: ClassVar = {"groups": True, "times": True}
 
-    def __init__(self, splits: list[Split], groups: Any) -> None:
+    def __init__(self, splits: list[Split], groups: Any, times: Any) -> None:
         self.splits = splits
         self.groups = groups
+        self.times = times
 
     def split(
         self, X: Any = None, y: Any = None, groups: Any = None, times: Any = None
@@ -112,7 +113,7 @@ def draw_inner_splits(
     splits = list(cv.split(X, y, **keywords))
     if cv is holder.cv and not design.is_inferred:
         _refuse(holder, _find_leak(splits, design))
-    return InnerSplits(splits, design.groups)
+    return InnerSplits(splits, design.groups, design.times)
 
 
 def holdout_splitter(

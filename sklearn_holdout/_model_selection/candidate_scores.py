@@ -26,6 +26,8 @@ class CandidateScores:
     ----------
     engine : str
         Names the shortcut, or says why there was none.
+    n_splits : int
+        How many of the first splits it ran: all, unless a race dropped it.
     fit_time, score_time : ndarray of shape (n_splits,)
         In seconds.
     estimators : dict
@@ -41,12 +43,13 @@ class CandidateScores:
     def __init__(self, held_out: HeldOutPredictions, error_score: Any) -> None:
         outcomes = sorted(held_out.outcomes.items())
         self.engine, self.error_score = held_out.engine, error_score
+        self.n_splits = held_out.splits.n_splits
         self.fit_time, self.score_time = held_out.times()
         self.estimators = {s: o.estimator for s, o in outcomes if not o.fit_failure}
         self.fit_failures = [o.fit_failure for _, o in outcomes if o.fit_failure]
         self.score_failures: list[Failure] = []
         fill = np.nan if error_score == "raise" else error_score
-        unscored = partial(np.full, held_out.splits.n_splits, fill, dtype=np.float64)
+        unscored = partial(np.full, self.n_splits, fill, dtype=np.float64)
         self.test: dict[str, FloatArray] = defaultdict(unscored)
         self.train: dict[str, FloatArray] = defaultdict(unscored)
         self.pooled: dict[str, float] = {}
@@ -99,7 +102,7 @@ def report_failures(scores: Sequence[CandidateScores], *, of_fits: bool = True) 
     causes = Counter(f.message for each in scores for f in each.fit_failures)
     if not (causes and of_fits):
         return
-    n_fits = sum(len(each.fit_time) for each in scores)
+    n_fits = sum(each.n_splits for each in scores)
     lines = [f"{n} fits failed with {cause}" for cause, n in causes.most_common(5)]
     details = "\n".join([*lines, "For a traceback, set error_score='raise'."])
     if causes.total() == n_fits:

@@ -1,6 +1,6 @@
 """Candidates are run on the engine, and scored as scikit-learn would score them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,10 +122,14 @@ class CandidateScorer:
         )
         classifier = bool(served) and is_classifier(last_step(estimator))
         return ScoringPlan(
-            candidate, {k: self._reader(k, s, classifier) for k, s in served.items()}
+            candidate, {k: self.reader(k, s, classifier) for k, s in served.items()}
         )
 
-    def run(self, plans: Sequence[ScoringPlan]) -> list[CandidateScores]:
+    def run(
+        self,
+        plans: Sequence[ScoringPlan],
+        advance: Callable[[int], object] | None = None,
+    ) -> list[CandidateScores]:
         """Fit and score every candidate on every split."""
         first = plans[0].candidate
         n_values = self._count_values(first.methods, train=first.predict_train)
@@ -133,8 +137,10 @@ class CandidateScorer:
         scores: list[CandidateScores] = []
         for start in range(0, len(plans), size):
             batch = plans[start : start + size]
-            results = predict_held_out(self.cv, [plan.candidate for plan in batch])
-            scores += self.score_all(batch, results)
+            candidates = [plan.candidate for plan in batch]
+            scores += self.score_all(
+                batch, predict_held_out(self.cv, candidates, advance)
+            )
         return scores
 
     def score_all(
@@ -185,7 +191,7 @@ class CandidateScorer:
         has_columns = {*methods} - {LABELS} and self.cv.has_labels
         return n_rows * len(self.cv.labels.values) if has_columns else n_rows
 
-    def _reader(self, key: str, scorer: Scorer, classifier: bool) -> PredictionScorer:
+    def reader(self, key: str, scorer: Scorer, classifier: bool) -> PredictionScorer:
         """Share one among the candidates, so that it encodes the target only once."""
         reader = PredictionScorer(self.cv, scorer, classifier, self._params[key])
         return self._cache.setdefault((key, scorer.name, classifier), reader)

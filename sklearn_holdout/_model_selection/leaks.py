@@ -1,6 +1,6 @@
 """The groups and times that a call's splits must keep apart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from .._splitters.traits import traits_of
 
 
 def is_per_row(value: Any, n_rows: int) -> bool:
-    return np.iterable(value) and hasattr(value, "__len__") and len(value) == n_rows
+    return np.iterable(value) and isinstance(value, Sized) and len(value) == n_rows
 
 
 def find_in_params(
@@ -57,8 +57,8 @@ def kept_apart(splits: Splits, cv: Any, X: Any, groups: Any, times: Any) -> RowM
             groups = None
         elif not traits.keeps_groups:
             _refuse_shared_groups(splits, groups, is_forward=times is not None)
-    columns = (each and each.values[each.codes] for each in (groups, times))
-    return RowMetadata(*columns, is_inferred=is_inferred)
+    groups, times = (each and each.values[each.codes] for each in (groups, times))
+    return RowMetadata(groups, times, is_inferred=is_inferred)
 
 
 def _if_kept_whole(splits: Splits, groups: Any) -> Labels | None:

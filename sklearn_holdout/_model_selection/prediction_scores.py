@@ -101,19 +101,20 @@ class PredictionScorer:
         return self.classifier and self.scorer.methods == LABELS
 
     @cached_property
-    def _weights(self) -> FloatArray | Failure | None:
+    def weights(self) -> FloatArray | Failure | None:
+        """The rows' weights; a failure leaves it to scikit-learn to judge them."""
         weights = self.params.get("sample_weight")
         return attempt(False, check_weights, weights, self.cv.splits.n_rows)
 
     def _at_once(self, held_out: HeldOutPredictions, *, pooled: bool = False) -> Any:
         """Return ``Scorer.score_splits``, or NaN if the arrays are not plain."""
-        if self.target is None or isinstance(self._weights, Failure):
+        if self.target is None or isinstance(self.weights, Failure):
             return np.nan
         splits = held_out.splits
         stack = held_out.stack(self.scorer.methods, self._classes)
         if stack is None or not self._is_plain(stack, splits.has_one_row_tests):
             return np.nan
-        arrays = stack, self.target, splits, self._weights
+        arrays = stack, self.target, splits, self.weights
         scores = attempt(False, self.scorer.score_splits, *arrays, pooled=pooled)
         return np.nan if isinstance(scores, Failure) else scores
 

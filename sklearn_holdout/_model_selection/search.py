@@ -14,8 +14,8 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
     """Try every combination of parameters, refitting only where that is needed.
 
     The arguments and attributes are those of
-    :class:`sklearn.model_selection.GridSearchCV`, with ``engine`` and ``engine_``
-    added. If every candidate scores NaN, ``fit`` raises.
+    :class:`sklearn.model_selection.GridSearchCV`, with ``race``, ``progress``,
+    ``engine`` and ``engine_`` added. If every candidate scores NaN, ``fit`` raises.
 
     Parameters
     ----------
@@ -32,8 +32,8 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
         Whether to fit the best candidate on all rows; or the metric, or the function
         of ``cv_results_``, that picks it.
     cv : int, splitter or iterable of (train, test), default=None
-        The splits; by default 5 folds, stratified for a classifier, and grouped if
-        ``fit`` gets ``groups``.
+        The splits; by default 5 folds, stratified for a classifier. They keep apart
+        the ``groups`` and ``times`` that ``fit`` gets.
     verbose : int, default=0
         Above 1, scikit-learn runs and reports each fit, unless test folds are one row.
     pre_dispatch : int or str, default="2*n_jobs"
@@ -42,6 +42,11 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
         The score of a split that fails.
     return_train_score : bool, default=False
         Whether to score the train rows too.
+    race : bool, default=False
+        Whether to run the splits in turn, and drop candidates that are clearly behind.
+        ``cv_results_`` then has ``n_splits_run``, and NaN for the splits not run.
+    progress : bool or "auto", default="auto"
+        Whether to show a bar; by default for long work in a terminal or a notebook.
     engine : {"auto", "refit"}, default="auto"
         ``"refit"`` takes no shortcut.
 
@@ -75,6 +80,8 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
         pre_dispatch: int | str = "2*n_jobs",
         error_score: float | str = np.nan,
         return_train_score: bool = False,
+        race: bool = False,
+        progress: bool | str = "auto",
         engine: str = "auto",
     ) -> None:
         super().__init__(
@@ -89,6 +96,8 @@ class GridSearchCV(EngineSearch, model_selection.GridSearchCV):
             error_score=error_score,
             return_train_score=return_train_score,
         )
+        self.race = race
+        self.progress = progress
         self.engine = engine
 
     def _candidate_params(self) -> Iterable[dict[str, Any]]:
@@ -99,8 +108,8 @@ class RandomizedSearchCV(EngineSearch, model_selection.RandomizedSearchCV):
     """Try random settings of parameters, refitting only where that is needed.
 
     The arguments and attributes are those of
-    :class:`sklearn.model_selection.RandomizedSearchCV`, with ``engine`` and
-    ``engine_`` added. The same seed draws the same candidates.
+    :class:`sklearn.model_selection.RandomizedSearchCV`, with ``race``, ``progress``,
+    ``engine`` and ``engine_`` added. The same seed draws the same candidates.
 
     Parameters
     ----------
@@ -114,7 +123,7 @@ class RandomizedSearchCV(EngineSearch, model_selection.RandomizedSearchCV):
         As in :class:`GridSearchCV`.
     random_state : int, RandomState or None, default=None
         Seeds the draw.
-    error_score, return_train_score, engine
+    error_score, return_train_score, race, progress, engine
         As in :class:`GridSearchCV`.
 
     Attributes
@@ -148,6 +157,8 @@ class RandomizedSearchCV(EngineSearch, model_selection.RandomizedSearchCV):
         random_state: Any = None,
         error_score: float | str = np.nan,
         return_train_score: bool = False,
+        race: bool = False,
+        progress: bool | str = "auto",
         engine: str = "auto",
     ) -> None:
         super().__init__(
@@ -164,6 +175,8 @@ class RandomizedSearchCV(EngineSearch, model_selection.RandomizedSearchCV):
             error_score=error_score,
             return_train_score=return_train_score,
         )
+        self.race = race
+        self.progress = progress
         self.engine = engine
 
     def _candidate_params(self) -> Iterable[dict[str, Any]]:

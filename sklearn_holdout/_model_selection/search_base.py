@@ -1,8 +1,9 @@
 """What the two searches do in ``fit``."""
 
+import inspect
+import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from numbers import Integral
 from time import perf_counter
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from .._engine import Candidate, has_callbacks
 from .._meta_estimators.parts import alternatives_of
 from .._meta_estimators.weights import is_routing
 from .._metrics import LABELS, for_scikit_learn
+from .._render import progress_bar
 from .._splitters import TimeSeriesSplit
 from .._splitters.splits import is_fold_count
 from .._splitters.traits import traits_of
@@ -22,8 +24,9 @@ from .arguments import Arguments, read_arguments
 from .candidate_scores import CandidateScores, report_failures, score_keys
 from .candidates import CandidateScorer, with_params
 from .nested import arguments_for_scikit_learn
+from .racing import Race, can_race
 from .scorers import Scorers
-from .search_results import describe_engines, tabulate_results
+from .search_results import choose_best, describe_engines, tabulate_results
 
 
 class EngineSearch:
@@ -38,6 +41,8 @@ class EngineSearch:
     pre_dispatch: int | str
     error_score: Any
     return_train_score: bool
+    race: bool
+    progress: bool | str
     engine: str
 
     def _candidate_params(self) -> Iterable[dict[str, Any]]:
@@ -62,6 +67,9 @@ class EngineSearch:
             The fitted search.
         """
         scores_train = check_flag(self.return_train_score, "return_train_score")
+        check_flag(self.race, "race")
+        if self.progress != "auto":
+            check_flag(self.progress, 'progress, unless it is "auto",')
         if not isinstance(self.verbose, bool | np.bool_):
             check_count(self.verbose, "verbose", least=0)
         scorers = Scorers.of(self.estimator, self.scoring, self.error_score)
@@ -71,6 +79,10 @@ class EngineSearch:
         how = self.engine, self.n_jobs, self.pre_dispatch
         scorer = CandidateScorer(arguments, scorers, *how, scores_train=scores_train)
         if reason := self._reason_to_leave_to_parent(scorer):
+            if self.race:
+                warnings.warn(
+                    f"race=True drops no candidate, as {reason}.", stacklevel=2
+                )
             self._fit_by_parent(arguments)
             self.engine_ = f"refit: {reason}"
         else:
@@ -101,6 +113,10 @@ class EngineSearch:
         )
         if is_routing() or (weights := params.get("sample_weight")) is None:
             return arguments
+        if self.race and _takes_no_weights(self.scoring):
+            message = "scoring does not support sample_weight, so it scores without."
+            warnings.warn(message, stacklevel=3)
+            return arguments
         return replace(arguments, score_params={"sample_weight": weights})
 
     def _reason_to_leave_to_parent(self, scorer: CandidateScorer) -> str | None:
@@ -113,10 +129,12 @@ class EngineSearch:
             return "a subclass may search otherwise"
         if has_callbacks(self):
             return "callbacks wait for each fit"
+        if get_config()["array_api_dispatch"]:
+            return "array API dispatch needs scikit-learn's loop"
+        if self.race:
+            return None
         if self.verbose > 1:
             return "verbose above 1 reports each fit"
-        if get_config()["array_api_dispatch"]:
-            return "no shortcut under array API dispatch"
         is_weighted = scorer.arguments.score_params and not is_routing()
         if is_weighted and not scorer.scorers.take_weights(self.estimator):
             return "only scikit-learn can tell which scorers take weights"
@@ -135,6 +153,9 @@ class EngineSearch:
         if self._has_no_score(self.cv_results_):
             self.__dict__ = before
             raise _no_score_error("see the warning above")
+        if self.race:
+            n_candidates = len(self.cv_results_["params"])
+            self.cv_results_["n_splits_run"] = np.full(n_candidates, self.n_splits_)
 
     def _fit_by_engine(self, scorer: CandidateScorer) -> None:
         _check_ranking_metrics(scorer)
@@ -147,16 +168,23 @@ class EngineSearch:
                 f"totalling {n_splits * len(params)} fits"
             )
         plans = scorer.plan_all([with_params(self.estimator, p) for p in params])
-        scores = scorer.run(plans)
+        show = None if self.progress == "auto" else bool(self.progress)
+        with progress_bar(len(plans) * n_splits, show) as advance:
+            if self.race and can_race(scorer.cv.splits):
+                scores = Race(scorer, plans, self.refit, advance).run()
+            else:
+                scores = scorer.run(plans, advance)
         report_failures(scores)
         keys = score_keys(scorer.scorers, scores)
         returned_dicts = any(each.returned_dicts for each in scores)
         if multimetric := scorer.scorers.is_multimetric or returned_dicts:
             self._check_refit(keys)
-        results = tabulate_results(keys, params, scores, scorer.scores_train)
+        results = tabulate_results(keys, params, scores, scorer)
+        if self.race:
+            results["n_splits_run"] = np.array([each.n_splits for each in scores])
         if self._has_no_score(results):
             raise _no_score_error(_first_cause(scores))
-        fitted = self._choose_best(results, multimetric)
+        fitted = choose_best(results, self.refit, multimetric)
         if self.refit:
             fitted |= _refit(plans[fitted["best_index_"]].candidate, scorer.arguments)
         for stale in [name for name in vars(self) if name.endswith("_")]:
@@ -180,26 +208,6 @@ class EngineSearch:
             names = [deciding]
         return all(np.isnan(results[name]).all() for name in names)
 
-    def _choose_best(
-        self, results: dict[str, Any], multimetric: bool
-    ) -> dict[str, Any]:
-        if multimetric and not self.refit:
-            return {}
-        best: dict[str, Any] = {}
-        if callable(self.refit):
-            index = self.refit(results)
-            if not isinstance(index, Integral):
-                raise TypeError(
-                    f"best_index_ returned is not an integer: {brief(index)}."
-                )
-            if not 0 <= int(index) < len(results["params"]):
-                raise IndexError(f"best_index_ index out of range: {index}.")
-        else:
-            key = self.refit if multimetric else "score"
-            index = results[f"rank_test_{key}"].argmin()
-            best["best_score_"] = results[f"mean_test_{key}"][index]
-        return best | {"best_index_": index, "best_params_": results["params"][index]}
-
 
 def _refit(best: Candidate, arguments: Arguments) -> dict[str, Any]:
     """Fit the best candidate on all rows, and return the attributes that follow."""
@@ -210,6 +218,11 @@ def _refit(best: Candidate, arguments: Arguments) -> dict[str, Any]:
     if hasattr(estimator, "feature_names_in_"):
         fitted["feature_names_in_"] = estimator.feature_names_in_
     return fitted
+
+
+def _takes_no_weights(scoring: Any) -> bool:
+    is_callable = callable(scoring)
+    return is_callable and "sample_weight" not in inspect.signature(scoring).parameters
 
 
 def _check_ranking_metrics(scorer: CandidateScorer) -> None:

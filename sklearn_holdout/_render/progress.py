@@ -3,9 +3,12 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Timer
+from contextvars import ContextVar
+from multiprocessing import parent_process
+from threading import Timer, current_thread, main_thread
 
 _QUIET_SECONDS = 1.0
+_in_counted_work = ContextVar("in_counted_work", default=False)
 
 
 def is_watched() -> bool:
@@ -20,14 +23,24 @@ def progress_bar(
 ) -> Iterator[Callable[[int], object] | None]:
     """Yield a function that counts finished fits, or None if no bar is shown.
 
-    With ``show=None``, a bar appears if someone is watching and the work is long.
+    With ``show=None``, a bar appears if someone is watching and the work is long,
+    unless it is part of larger work, as a search inside a report or a worker is.
     """
-    if not (is_watched() if show is None else show):
-        yield None
-        return
+    is_worker = parent_process() is not None or current_thread() is not main_thread()
+    is_part = is_worker or _in_counted_work.get()
+    token = _in_counted_work.set(True)
+    try:
+        if show or (show is None and not is_part and is_watched()):
+            yield from _show_bar(total, 0.0 if show else _QUIET_SECONDS)
+        else:
+            yield None
+    finally:
+        _in_counted_work.reset(token)
+
+
+def _show_bar(total: int, delay: float) -> Iterator[Callable[[int], object]]:
     from tqdm import tqdm
 
-    delay = 0.0 if show else _QUIET_SECONDS
     with tqdm(total=total, unit="fit", delay=delay, leave=False) as bar:
         # tqdm draws only on an update, and the first may be long in coming.
         reveal = Timer(delay, bar.update, (0,))
