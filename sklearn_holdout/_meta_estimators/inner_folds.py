@@ -141,7 +141,8 @@ def _default_splitter(holder: Any, y: Any, design: RowMetadata) -> BaseCrossVali
     if is_instance(holder, "TargetEncoder"):
         has_classes = holder.target_type != "continuous"
     else:
-        has_classes = is_classifier(getattr(holder, "estimator", None) or holder)
+        model = getattr(holder, "estimator", None)
+        has_classes = is_classifier(holder if model is None else model)
     stratify = (
         has_classes and y is not None and type_of_target(y) in ("binary", "multiclass")
     )

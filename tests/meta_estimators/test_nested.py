@@ -13,6 +13,7 @@ from sklearn.ensemble import (
     AdaBoostClassifier,
     BaggingClassifier,
     HistGradientBoostingRegressor,
+    RandomForestClassifier,
     StackingRegressor,
     VotingClassifier,
 )
@@ -150,6 +151,21 @@ def test_a_target_encoder_cross_fits_by_group(routing):
     # With each group on both sides, the slope on its own mean would be near 1.
     assert report.estimators[0][-1].coef_[0] < 0
     assert type(report.estimators[0][0]) is TargetEncoder
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: GridSearchCV(model, {}, cv=2),
+        lambda model: CalibratedClassifierCV(model, cv=2),
+        lambda model: RFECV(model, cv=2, step=3),
+    ],
+)
+def test_an_unfitted_ensemble_which_has_no_length_can_be_a_part(wrap):
+    forest = RandomForestClassifier(2, random_state=0)
+    report = run(wrap(forest), groups=GROUPS, sample_weight=WEIGHTS)
+    assert "inner folds" not in notes(report)
+    assert report.metrics["accuracy"].value < 0.9
 
 
 def test_a_step_that_a_search_swaps_in_gets_grouped_folds():
