@@ -18,22 +18,22 @@ from ._worlds import _area, stream
 POPULATION = 20_000
 # Population, candidates, rows, metric, cv, runs.
 SETTINGS = [
-    ("noise", 5, 100, "accuracy", None, 300),
-    ("noise", 30, 100, "accuracy", 5, 300),
-    ("noise", 30, 1000, "roc_auc", 5, 200),
-    ("noise", 200, 300, "accuracy", 5, 100),
-    ("ISLR/Caravan", 5, 3000, "roc_auc", 5, 200),
-    ("ISLR/Caravan", 30, 1000, "roc_auc", 5, 200),
-    ("modeldata/mlc_churn", 30, 300, "roc_auc", None, 150),
-    ("modeldata/lending_club", 200, 1000, "roc_auc", 5, 100),
-    ("modeldata/credit_data", 5, 100, "accuracy", 5, 300),
-    ("modeldata/credit_data", 30, 300, "accuracy", 5, 200),
+    ("noise", 5, 100, "accuracy", None, 200),
+    ("noise", 30, 100, "accuracy", 5, 150),
+    ("noise", 30, 1000, "roc_auc", 5, 100),
+    ("noise", 200, 300, "accuracy", 5, 60),
+    ("modeldata/lending_club", 5, 3000, "roc_auc", 5, 150),
+    ("modeldata/lending_club", 200, 1000, "roc_auc", 5, 60),
+    ("modeldata/stackoverflow", 30, 1000, "roc_auc", 5, 120),
+    ("modeldata/stackoverflow", 15, 300, "roc_auc", None, 100),
+    ("modeldata/cells", 5, 100, "accuracy", 5, 200),
+    ("modeldata/cells", 30, 300, "accuracy", 5, 120),
 ]
+# The method was tuned on other tables.
 TARGETS = {
-    "ISLR/Caravan": "Purchase",
-    "modeldata/mlc_churn": "churn",
     "modeldata/lending_club": "Class",
-    "modeldata/credit_data": "Status",
+    "modeldata/stackoverflow": "Remote",
+    "modeldata/cells": "class",
 }
 
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._data import FloatArray
+from .._data import FloatArray, IntArray
 from .estimate import Estimate
 from .measurement import Measurement
 
@@ -51,24 +51,28 @@ def _draw_noise(ranked: Sequence[Measurement]) -> FloatArray:
     rng, design = np.random.RandomState(0), ranked[0].uncertainty.design
     units = design.rows if design.groups is None else design.groups
     blocks = (rng.permutation(units.max() + 1) % _N_BLOCKS)[units]
-    terms = []
-    for each in ranked:
-        uncertainty = each.uncertainty
-        if not uncertainty.deviations:
-            term = uncertainty.split_values - uncertainty.split_values.mean()
-        elif math.isfinite(uncertainty.n_resamples):
-            term = uncertainty.deviations[-1]
-        else:
-            term = np.bincount(blocks, uncertainty.deviations[0])
-        terms.append(each.factor * np.nan_to_num(term))
-    # The rows give the correlations. The size is that of the design's own variance,
-    # for a typical model, so that a wild one does not set it.
-    sizes = np.square(terms).sum(axis=1)
-    variances = np.array(
-        [each.factor**2 * each.uncertainty.variance() for each in ranked]
-    )
-    ratios = variances[sizes > 0] / sizes[sizes > 0]
-    factor = math.sqrt(np.median(ratios)) if len(ratios) else 0.0
-    half = rng.standard_normal((_N_DRAWS // 2, len(terms[0]))) @ np.transpose(terms)
+    terms = np.nan_to_num([_error_terms(each, blocks) for each in ranked])
+    if design.times is not None or not ranked[0].uncertainty.deviations:
+        # Then the terms give only the correlations, and the design's own variance the
+        # size: that of a typical model, so that a wild one does not set it.
+        sizes = np.square(terms).sum(axis=1)
+        variances = np.array([m.factor**2 * m.uncertainty.variance() for m in ranked])
+        ratios = variances[sizes > 0] / sizes[sizes > 0]
+        terms *= math.sqrt(np.median(ratios)) if len(ratios) else 0.0
+    half = rng.standard_normal((_N_DRAWS // 2, terms.shape[1])) @ terms.T
     # Opposite draws cancel, so a winner that is never in doubt keeps its score.
-    return factor * np.concatenate([half, -half])
+    return np.concatenate([half, -half])
+
+
+def _error_terms(measurement: Measurement, blocks: IntArray) -> FloatArray:
+    """Return terms whose squares add up to the variance of a model's score."""
+    uncertainty, design = measurement.uncertainty, measurement.uncertainty.design
+    if not uncertainty.deviations:
+        terms = uncertainty.split_values - uncertainty.split_values.mean()
+    elif math.isfinite(uncertainty.n_resamples):
+        terms = uncertainty.deviations[-1]
+    else:
+        # A row's influence on the score is its mean over the repeats.
+        n_tests = len(design.rows) / design.n_distinct_rows
+        terms = np.bincount(blocks, uncertainty.deviations[0]) / math.sqrt(n_tests)
+    return measurement.factor * terms
