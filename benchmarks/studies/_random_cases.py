@@ -13,11 +13,20 @@ from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import (
+    Binarizer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    PolynomialFeatures,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.utils.validation import has_fit_parameter
 
 import sklearn_holdout
 from tests.shortcuts.parity import AWKWARD, make_data
+from tests.shortcuts.tables import LEAVING, draw_steps, make_table
 
 # Stands for a share for each class, in a list of choices.
 PRIORS = "priors"
@@ -102,9 +111,22 @@ _SCALERS = [
     *[[StandardScaler()]] * 2,
     [StandardScaler(with_mean=False)],
     [StandardScaler(with_std=False, copy=False)],
+    [MinMaxScaler()],
+    [MinMaxScaler((-1, 1))],
+    [MaxAbsScaler()],
+    [PolynomialFeatures(include_bias=False), StandardScaler()],
+    [Normalizer()],
+    [Binarizer(threshold=0.5), MaxAbsScaler(), MinMaxScaler()],
+]
+_IMPUTERS = [
+    SimpleImputer(),
+    SimpleImputer(add_indicator=True),
+    SimpleImputer(strategy="median"),
+    SimpleImputer(strategy="most_frequent"),
 ]
 _SHARED_STEPS = [
     [MinMaxScaler(copy=False)],
+    [RobustScaler()],
     [SimpleImputer(), StandardScaler(copy=False)],
     [StandardScaler(), PCA(2, random_state=0)],
     [make_column_transformer((PolynomialFeatures(), [0]), remainder="passthrough")],
@@ -174,6 +196,11 @@ def draw_case(seed):
     steps = _pick(rng, _SHARED_STEPS if shares_steps else _SCALERS)
     if kind is naive_bayes.MultinomialNB and rng.random() < 0.9:
         steps = _pick(rng, [[], [StandardScaler(with_mean=False)]])
+    layout = _pick(rng, ["clean"] * 3 + ["gaps", "mixed"])
+    if layout == "gaps":
+        steps = [_pick(rng, _IMPUTERS), *steps]
+    elif layout == "mixed":
+        steps = draw_steps(rng)
     estimator = Pipeline(
         [*((f"step{i}", s) for i, s in enumerate(steps)), ("m", model)]
     )
@@ -181,17 +208,25 @@ def draw_case(seed):
 
     one_row_tests = rng.random() < 0.4 and not (is_ensemble or shares_steps)
     n_rows = int(rng.integers(12, 36) if one_row_tests else rng.integers(20, 200))
-    X, y, quirks = _draw_data(rng, kind, n_classes, n_rows)
+    if layout == "mixed":
+        quirks = [f"{n_rows} rows", _pick(rng, LEAVING)]
+        X, y = make_table(n_classes, n_rows, quirks[1], rng.integers(2**32))
+    else:
+        X, y, quirks = _draw_data(rng, kind, n_classes, n_rows, layout == "gaps")
     function = _pick(rng, ["cross_val_score", "cross_validate", "cross_val_predict"])
     if is_ensemble or shares_steps or rng.random() < 0.3:
         function = _pick(rng, ["GridSearchCV", "RandomizedSearchCV"])
     cv = _draw_splitter(rng, function, one_row_tests, n_classes, n_rows)
     grid = {prefix + next(iter(choices)): next(iter(choices.values()))}
     metrics = _list_metrics(model, n_classes, one_row_tests)
-    if function == "cross_validate" and not all(step.copy for step in steps):
+    if function == "cross_validate" and not all(
+        getattr(s, "copy", True) for s in steps
+    ):
         # scikit-learn would scale the test rows in place once for each kind of metric.
         metrics = [_pick(rng, metrics)]
     arguments = _draw_arguments(rng, function, model, grid, metrics)
+    if function in ("cross_validate", "GridSearchCV") and rng.random() < 0.2:
+        arguments["return_train_score"] = True
     fit_params = {}
     if has_fit_parameter(model, "sample_weight") and rng.random() < 0.25:
         weights = _pick(rng, [rng.exponential(size=n_rows), rng.integers(1, 4, n_rows)])
@@ -208,7 +243,7 @@ def _pick(rng, choices):
     return list(choices)[rng.integers(len(choices))]
 
 
-def _draw_data(rng, kind, n_classes, n_rows):
+def _draw_data(rng, kind, n_classes, n_rows, has_gaps):
     n_columns = int(rng.integers(2, 7))
     X, y = make_data("plain", n_classes, n_rows, n_columns, rng.integers(2**32))
     quirks = [_pick(rng, _QUIRKS) for _ in range(rng.integers(3))]
@@ -230,6 +265,8 @@ def _draw_data(rng, kind, n_classes, n_rows):
     is_count_model = kind in (naive_bayes.MultinomialNB, naive_bayes.BernoulliNB)
     if kind is naive_bayes.MultinomialNB and rng.random() < 0.95:
         X = np.abs(X)
+    if has_gaps:
+        X = np.where(rng.random(X.shape) < _pick(rng, [0.02, 0.3]), np.nan, X)
     others = ["csr", "csc"] * 2 if is_count_model else []
     container = _pick(rng, [*_CONTAINERS, *["array"] * 8, *others])
     return _CONTAINERS[container](X), y, [*notes, *quirks, container]

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from unittest import mock
 
 import numpy as np
@@ -10,8 +10,7 @@ from sklearn import model_selection
 from tabulate import tabulate
 
 import sklearn_holdout
-from sklearn_holdout._engine import predict_held_out
-from sklearn_holdout._model_selection import candidates, prediction
+from sklearn_holdout._engine import Run
 
 from ._random_cases import draw_case
 
@@ -51,16 +50,13 @@ def main(seeds=range(3000)):
 @contextmanager
 def watching_engines():
     """Collect how each model was run, which only a search tells in public."""
-    engines = []
+    engines, fit_pending = [], Run.fit_pending
 
-    def watched(*args, **kwargs):
-        results = predict_held_out(*args, **kwargs)
-        engines.extend(result.engine for result in results)
-        return results
+    def watched(self, *args, **kwargs):
+        fit_pending(self, *args, **kwargs)
+        engines.extend(result.engine for result in self.results)
 
-    with ExitStack() as stack:
-        for module in (candidates, prediction):
-            stack.enter_context(mock.patch.object(module, "predict_held_out", watched))
+    with mock.patch.object(Run, "fit_pending", watched):
         yield engines
 
 
@@ -81,7 +77,11 @@ def run(case, library):
         return error
     if not isinstance(results, dict):
         return {"result": results}
-    return {name: values for name, values in results.items() if "test_" in name}
+    return {
+        name: values
+        for name, values in results.items()
+        if "test_" in name or "train_" in name
+    }
 
 
 def find_disagreement(ours, theirs):

@@ -19,8 +19,10 @@ from .solver import fit_coefficients, run_lbfgs
 
 # Beyond this many rows times coefficients, the checks are a small part of a fit.
 _LARGEST_PROBLEM = 200_000
-_MOST_EVALUATIONS = 36
-_MOST_CURVATURE_RATIO = 2e3
+# Rounding errors grow with the evaluations and with the range of the curvatures met.
+# Within these limits, a run with other rounding was measured to end within 1e-9.
+_MOST_EVALUATIONS, _MOST_CURVATURE_RATIO = 48, 400
+_FEW_EVALUATIONS, _MOST_RATIO_IF_FEW = 37, 2e3
 _LEAST_FALL = 1e4 * EPSILON
 # Of a column's mean to its scale. The scaler's mean is rounded differently from ours.
 _MOST_OFFSET = 1e3
@@ -92,9 +94,11 @@ def _is_stable(
         return False
     moves, changes = (np.diff(path, axis=0) for path in (points, gradients))
     curvatures = np.linalg.norm(changes, axis=1) / np.linalg.norm(moves, axis=1)
+    is_short = len(points) <= _FEW_EVALUATIONS
+    most_ratio = _MOST_RATIO_IF_FEW if is_short else _MOST_CURVATURE_RATIO
     return bool(
         np.abs(np.diff(losses)).min() > _LEAST_FALL
-        and curvatures.max() < _MOST_CURVATURE_RATIO * curvatures.min()
+        and curvatures.max() < most_ratio * curvatures.min()
     )
 
 
