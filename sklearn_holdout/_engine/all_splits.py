@@ -41,7 +41,7 @@ def solve_all_splits(
                     ]
                 elif isinstance(steps := steps or _read(cv, group[0]), str):
                     group = [replace(chain, refusal=steps) for chain in group]
-                else:
+                elif shortcut.accepts_scaling or isinstance(steps, ModelInput):
                     solver = _GroupSolver(cv, group)
                     results |= solver.solve(steps)
                     group = [chain.without_shortcut(solver.refusal) for chain in group]

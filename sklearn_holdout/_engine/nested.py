@@ -3,6 +3,7 @@
 The smallest is the one that a real fit checks, as it costs least.
 """
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from time import perf_counter
@@ -48,11 +49,13 @@ def read_off(
 
 def cut_down(
     shortcut: NestedSteps, nodes: list[list[Chain]], fold: Fold, must_check: bool
-) -> list[tuple[list[Chain], Fold]]:
+) -> Iterator[tuple[list[Chain], Fold]]:
     """Pair each node of nested transformers with the fold that its step would give."""
     firsts, chains = [node[0] for node in nodes], [c for node in nodes for c in node]
     sizes = [shortcut.size(chain.steps[fold.depth].estimator) for chain in firsts]
     smallest, largest = _extremes(shortcut, firsts, sizes, fold.depth)
+    if not shortcut.is_nested(smallest.steps[fold.depth].estimator, fold.X):
+        raise NotCovered("a step's smaller sizes are no part of its largest")
 
     def transform(chain: Chain) -> Fold:
         after = fold.quietly().transform(chain.steps[fold.depth], chains)
@@ -60,18 +63,19 @@ def cut_down(
             raise NotCovered(_FAILED)
         return after
 
-    whole, folds = transform(largest), []
-    for size in sizes:
-        X, *outputs = (
-            shortcut.cut(whole.fitted[-1], output, size)
-            for output in (whole.X, *whole.outputs)
-        )
-        folds.append(replace(whole, cv=fold.cv, X=X, outputs=tuple(outputs)))
+    def cut(size: int) -> Fold:
+        step, X = shortcut.cut(whole.fitted[-1], size, fold.X, whole.X)
+        sides = range(len(whole.outputs))
+        outputs = tuple(step.transform(fold.rows(step, side)) for side in sides)
+        fitted = (*fold.fitted, step)
+        return replace(whole, cv=fold.cv, X=X, outputs=outputs, fitted=fitted)
+
+    whole = transform(largest)
     if must_check:
-        ours, real = folds[np.argmin(sizes)], transform(smallest)
+        ours, real = cut(min(sizes)), transform(smallest)
         if not all(map(agree, (ours.X, *ours.outputs), (real.X, *real.outputs))):
             raise NotCovered(DISAGREED)
-    return list(zip(nodes, folds, strict=True))
+    return zip(nodes, map(cut, sizes), strict=True)
 
 
 def _extremes(
@@ -112,7 +116,7 @@ def _read(
         if not isinstance(found, Failure):
             found = attempt(False, read, method, found)
         if isinstance(found, Failure):
-            raise NotCovered(_FAILED)
+            raise NotCovered("the smaller sizes could not be read off the largest")
         for result, size in zip(results, sizes, strict=True):
             result.responses[method] = found[distinct.index(size)]
     return results

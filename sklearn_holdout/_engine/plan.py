@@ -1,13 +1,12 @@
 """Candidates as chains of steps, numbered so that common work shows."""
 
 from collections.abc import Callable, Hashable, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
 from .._shortcuts import find_shortcut
-from .._shortcuts.base import NotCovered, Shortcut
+from .._shortcuts.base import NestedModels, NotCovered, Shortcut
 from .cross_validation import Candidate
 from .responses import choose_methods
 from .steps import Step, has_callbacks, split_steps
@@ -52,9 +51,15 @@ class Chain:
 
     @property
     def first_group(self) -> int:
-        """The group of the first step that has a shortcut, else the last node."""
-        pairs = zip(self.groups, self.nodes, strict=True)
-        return next((group for group, node in pairs if group != node), self.nodes[-1])
+        """The group of the first step that a shortcut fits once, else the last node.
+
+        A ``by_fold`` shortcut still fits each model, so its group may be parted.
+        """
+        for depth, group in enumerate(self.groups):
+            shortcut = self.shortcut(depth)
+            if shortcut and not (isinstance(shortcut, Shortcut) and shortcut.by_fold):
+                return group
+        return self.nodes[-1]
 
     def without_shortcut(self, refusal: str) -> "Chain":
         groups = [*self.groups[:-1], self.nodes[-1]]
@@ -80,6 +85,7 @@ def plan_chains(candidates: Sequence[Candidate], save_work: bool) -> list[Chain]
         steps, nodes, groups, refusal = split_steps(candidate), [-1], [], ""
         for step in steps:
             parent, is_last = nodes[-1], step is steps[-1]
+            shared: Hashable
             own = shared = parent, "node", index if is_last else key(step)
             try:
                 sizeless = _without_varying(candidate, step, is_last)
@@ -121,7 +127,8 @@ def _without_varying(candidate: Candidate, step: Step, is_last: bool) -> Step:
         for name in step.fit_params:
             if name != "sample_weight" or not shortcut.accepts_weights:
                 raise NotCovered(f"no shortcut for {name} in fit")
-    common = copy(estimator)
-    for name in shortcut.varying:
-        setattr(common, name, None)
-    return replace(step, estimator=common)
+    elif isinstance(shortcut, NestedModels):
+        for name in step.fit_params:
+            if name not in shortcut.fit_keywords:
+                raise NotCovered(f"no shortcut for {name} in fit")
+    return replace(step, estimator=shortcut.without_varying(estimator))

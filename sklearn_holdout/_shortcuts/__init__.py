@@ -8,11 +8,18 @@ from .base import NestedModels, NestedSteps, Shortcut, is_exactly
 
 # For each public package of estimators, the modules whose SHORTCUT names some of them.
 _MODULES = {
+    "lightgbm": ("lightgbm",),
+    "sklearn.cross_decomposition": ("pls",),
+    "sklearn.decomposition": ("pca",),
     "sklearn.discriminant_analysis": ("linear_discriminant", "quadratic_discriminant"),
     "sklearn.ensemble": ("forests", "boosting"),
+    "sklearn.feature_selection": ("selection",),
+    "sklearn.kernel_ridge": ("kernel_ridge",),
     "sklearn.linear_model": ("ridge", "logistic"),
     "sklearn.naive_bayes": ("gaussian_bayes", "count_bayes"),
     "sklearn.neighbors": ("neighbours", "centroids"),
+    "sklearn.svm": ("svm",),
+    "xgboost": ("xgboost",),
 }
 
 

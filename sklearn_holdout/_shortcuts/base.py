@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -126,6 +127,13 @@ class _Declaration:
             if name not in checks or not checks[name](value):
                 raise NotCovered(f"no shortcut for {name}={brief(value)}")
 
+    def without_varying(self, estimator: Any) -> Any:
+        """Return a copy that is the same for all estimators that can share work."""
+        common = copy(estimator)
+        for name in self.varying:
+            setattr(common, name, None)
+        return common
+
 
 @dataclass(frozen=True)
 class Shortcut(_Declaration):
@@ -137,12 +145,14 @@ class Shortcut(_Declaration):
     it gets exactly the numbers that a real fit would, with nothing left to scale.
 
     ``ignores_sparsity`` says that the model fits sparse rows as it would dense ones.
+    Without ``accepts_scaling``, steps that learn anything are really fitted, by fold.
     """
 
     solve: Callable[[Sequence[Any], SplitData], Sequence[ShortcutResult]]
     accepts_sparse: bool = False
     accepts_weights: bool = False
     accepts_fills: bool = False
+    accepts_scaling: bool = True
     ignores_sparsity: bool = False
     by_fold: bool = False
 
@@ -168,21 +178,26 @@ class NestedModels(_Nested):
     """Last steps whose smaller sizes can be read off the largest.
 
     ``read(fitted, method, X, sizes)`` yields the response at each of the distinct,
-    ascending sizes. If it raises, each size is fitted.
+    ascending sizes. If it raises, each size is fitted. ``fit_keywords`` are those that
+    cannot make the first part of a fit depend on the size, as a callback could.
     """
 
     read: Callable[[Any, str, Any, Sequence[int]], Iterator[np.ndarray]]
+    fit_keywords: tuple[str, ...] = ("sample_weight",)
 
 
 @dataclass(frozen=True)
 class NestedSteps(_Nested):
-    """Transformers whose smaller sizes give a part of the largest's output.
+    """Transformers whose smaller sizes are a part of the largest.
 
-    ``cut(fitted, output, size)`` returns what that size would have given for the same
-    rows, and may be a view. If it raises ``NotCovered``, each size is fitted.
+    ``cut(fitted, size, X, output)`` gets the largest, with the input and the output of
+    its ``fit_transform``. It returns the fitted transformer of that size and its own
+    output, which may be a view. Both must be a refit's to the last digit, since any
+    model may follow. ``is_nested(smallest, X)`` tells beforehand whether that can be.
     """
 
-    cut: Callable[[Any, Any, int], Any]
+    cut: Callable[[Any, Any, Any, Any], tuple[Any, Any]]
+    is_nested: Callable[[Any, Any], bool] = lambda smallest, X: True
 
 
 def is_exactly(estimator: Any, package: str, name: str) -> bool:

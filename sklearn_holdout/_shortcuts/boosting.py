@@ -58,4 +58,5 @@ SHORTCUT = NestedModels(
     _read,
     varying=("n_estimators", "max_iter"),
     draws_seed=True,
+    fit_keywords=("sample_weight", "X_val", "y_val", "sample_weight_val"),
 )

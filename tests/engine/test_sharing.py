@@ -32,7 +32,7 @@ def test_each_distinct_prefix_is_fitted_once_a_fold():
     CountedScaler.n_fits = 0
     grid = {"countedscaler__with_std": [True, False], "svc__C": [1, 2, 3]}
     search = GridSearchCV(make_pipeline(CountedScaler(), SVC()), grid, refit=False)
-    assert "shared" in search.fit(*make_data()).engine_
+    assert "kernel" in search.fit(*make_data()).engine_
     assert CountedScaler.n_fits == 2 * 5
 
 
@@ -42,7 +42,7 @@ def test_candidates_behind_a_column_transformer_agree():
     columns = make_column_transformer(
         (StandardScaler(), ["size"]), (OneHotEncoder(), ["kind"])
     )
-    models = [make_pipeline(columns, "passthrough", SVC(C=C)) for C in (0.1, 1, 10)]
+    models = [make_pipeline(columns, "passthrough", SVC(tol=t)) for t in (0.01, 0.1)]
     results = assert_parity(models, frame, y, FOLDS, DECISIONS)
     assert all("shared" in result.engine for result in results)
 

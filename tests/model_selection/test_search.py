@@ -6,7 +6,7 @@ from scipy.stats import loguniform
 from sklearn import clone, config_context, metrics, model_selection
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
-from sklearn.svm import SVC
+from sklearn.svm import SVC, NuSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sklearn_holdout import (
@@ -168,7 +168,7 @@ def test_the_engine_says_which_shortcut_or_why_not():
         return GridSearchCV(estimator, grid, **options).fit(X, y).engine_
 
     assert engine(RidgeClassifier(), ALPHAS) == "shortcut: least squares"
-    assert engine(SVC(), {"C": [1, 2]}) == "refit: no shortcut for SVC"
+    assert engine(NuSVC(), {"nu": [0.3, 0.5]}) == "refit: no shortcut for NuSVC"
     assert engine(RidgeClassifier(), ALPHAS, engine="refit").startswith("refit")
     assert "fitted estimator" in engine(
         RidgeClassifier(), ALPHAS, scoring=lambda model, X, y: model.coef_.sum()
