@@ -76,6 +76,13 @@ class Measurement:
             return Estimate(self.value, *ends, confidence, "no interval holds here")
         low, high = sorted(self.factor * end + self.offset for end in ends)
         method = self.scale.name + self.uncertainty.describe()
+        if self.uncertainty.blends_rows_and_folds:
+            source = "a blend of the rows' and the folds' variance"
+            method = self.scale.name + self.uncertainty.describe(source)
+        if math.isinf(high - low):
+            method += (
+                "; the tail is too heavy for a worse end, so see the absolute error"
+            )
         if self.is_approximate and not isinstance(self.scale, Linear):
             method = f"approximate {method}"
         return Estimate(self.value, low, high, confidence, method)
@@ -84,17 +91,19 @@ class Measurement:
         """Return the ends of the interval, before any rescaling."""
         value, uncertainty = (self.value - self.offset) / self.factor, self.uncertainty
         low, high = scale.ends(value, uncertainty, confidence)
+        if math.isnan(low):
+            return NO_CLAIM
         least, most = scale.limits(value)
-        if uncertainty.between_model_variance and not math.isnan(low):
+        if between_models := uncertainty.components.between_models:
             # The refitted model is one more like those of the splits. Its distance from
             # their mean is no count of rows, so it is added on a linear scale.
-            deviation = math.sqrt(uncertainty.between_model_variance)
-            margin = critical_value(confidence, uncertainty.df) * deviation
+            margin = critical_value(confidence, uncertainty.df) * between_models**0.5
             fixed = scale.ends(value, uncertainty.of_fixed_model(), confidence)
             down, up = (math.hypot(end - value, margin) for end in fixed)
             low = max(least, min(low, value - down))
             high = min(most, max(high, value + up))
-        if self.optimism and not math.isnan(low):
+        low, high = scale.widen(value, (low, high), uncertainty.design, confidence)
+        if self.optimism:
             low = max(least, low - self.optimism)
         return 0.0 if self.may_vanish else low, high
 

@@ -11,11 +11,13 @@ from scipy.special import bdtr, stdtr
 from .._data import FloatArray
 from .estimate import Estimate
 from .measurement import Measurement
-from .scales import Areas, Proportions
+from .scales import Areas, Bounded, Proportions
 from .uncertainty import Uncertainty, critical_value
 
 # DeLong's normal approximation calls too many differences real in a smaller class.
 _LEAST_ROWS_FOR_DELONG = 30
+# From this many splits, their number no longer limits a test over repeats.
+_MANY_SPLITS = 10
 
 
 class _TTest(NamedTuple):
@@ -75,7 +77,8 @@ def _choose_test(
     # As in Bonett and Price's interval, each model gets a pseudo-count of one row that
     # it alone gets right: a few disagreements understate how many there could be.
     pseudo_count = paired.cluster_size * (span / paired.effective_rows) ** 2
-    df = paired.df if span else paired.satterthwaite_df
+    jackknife_df = paired.jackknife_df if span else paired.satterthwaite_df
+    df = min(paired.df, jackknife_df)
     is_one_area = isinstance(first.scale, Areas) and len(first.scale.parts) == 1
     if is_one_area and paired.leverage is not None:
         return _delong(paired.deviations[0], paired.leverage, 2 * pseudo_count)
@@ -87,19 +90,37 @@ def _choose_test(
         )
         method = f"t test on the sum of both standard errors{paired.describe()}"
         return _TTest(sum(map(math.sqrt, variances)) ** 2, df, method)
+    # A class's precision and recall move with the model's threshold, as costs do. So
+    # they vary more between models than accuracy and losses, which are near an optimum.
+    is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
     if paired.shows_between_model_variance:
-        # The splits' models share most of their rows, so models fitted on new data vary
-        # more, by the factor of the delete-d jackknife (Shao and Wu, 1989).
-        variance = paired.of_fixed_model().variance(extra=2 * pseudo_count)
-        variance += paired.between_model_variance / paired.design.test_to_train
+        follows_threshold = is_of_classes or isinstance(first.scale, Bounded)
+        variance = _variance_over_repeats(paired, follows_threshold) + 2 * pseudo_count
+        df = jackknife_df if paired.design.n_splits >= _MANY_SPLITS else df
         source = paired.describe("the variance between the splits' models")
         return _TTest(variance, df, f"paired t test{source}")
-    # Many folds hide an unstable model, since their train rows hardly differ. A class's
-    # precision and recall follow its threshold, and so suffer most.
-    is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
-    ratio = 1 / 4 if is_of_classes else 1 / 9
+    # Many folds hide an unstable model, since their train rows hardly differ.
+    ratio = 1 / 2 if is_of_classes else 1 / 9
     variance = paired.variance(extra=2 * pseudo_count, least_ratio=ratio)
     return _TTest(variance, df, f"paired t test{paired.describe()}")
+
+
+def _variance_over_repeats(paired: Uncertainty, follows_threshold: bool) -> float:
+    """Return the jackknife variance, plus the larger of two signs of instability.
+
+    The constants are from the simulations in doc/evidence.rst.
+    """
+    of_rows = paired.of_fixed_model().variance()
+    between_models, interaction = paired.components
+    # The splits' models share most of their rows, so models fitted on new data vary
+    # more: by up to the factor of the delete-d jackknife (Shao and Wu, 1989).
+    delete_d = 1 / paired.design.test_to_train
+    hidden = max(1.0, delete_d / 4)
+    between_models *= max(hidden, delete_d) if follows_threshold else hidden
+    # A row that sways the models also sways the other rows' scores. That covariance
+    # cannot be estimated (Bengio and Grandvalet, 2004), but grows with the interaction.
+    covariance = min(2.5 * hidden * interaction - 0.1 * of_rows, 0.7 * hidden * of_rows)
+    return of_rows + max(between_models, covariance)
 
 
 def _delong(

@@ -3,14 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.optimize import brentq
 
 from .._data import FloatArray
+from .design import Design
 from .proportion import wilson_interval
-from .uncertainty import Uncertainty, critical_value
+from .uncertainty import Uncertainty
 
 NO_CLAIM = (math.nan, math.nan)
 _NO_ROWS = 1e-12
@@ -35,6 +36,16 @@ class Scale(ABC):
         self, value: float, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
         """Return the low and the high end."""
+
+    def widen(
+        self, value: float, ends: tuple[float, float], design: Design, confidence: float
+    ) -> tuple[float, float]:
+        """Move the ends to allow for what no variance shows."""
+        return ends
+
+    def of_mean(self, scales: list[Self]) -> Self:
+        """Return the scale of the mean of metrics that have these scales."""
+        return self
 
 
 class Linear(Scale):
@@ -98,11 +109,8 @@ class Bounded(Scale):
         if not self.span:
             return NO_CLAIM
         if_independent = uncertainty.row_variance
-        pseudo_count = (
-            _adjusted_critical_value(uncertainty, if_independent, self.span, confidence)
-            ** 2
-            / uncertainty.effective_rows
-        )
+        z = _adjusted_critical_value(uncertainty, if_independent, self.span, confidence)
+        pseudo_count = z**2 / uncertainty.effective_rows
         variance = if_independent * uncertainty.effective_rows
 
         def margin(room: float) -> float:
@@ -140,6 +148,14 @@ class _Average(Scale):
 
     def limits(self, value: float) -> tuple[float, float]:
         return 0.0, 1.0
+
+    def of_mean(self, scales: list[Self]) -> Self:
+        joined = {
+            name: np.concatenate([getattr(scale, name) for scale in scales])
+            for name in vars(self)
+        }
+        joined["weights"] /= joined["weights"].sum()
+        return type(self)(**joined)
 
     @abstractmethod
     def _variance(self, index: int, part: float) -> float:
@@ -226,22 +242,12 @@ class Areas(_Average):
 
 def scale_of_mean(scales: list[Any]) -> Scale:
     """Return the scale of the mean of metrics, given theirs, all of one kind."""
-    first = scales[0]
-    if not isinstance(first, _Average):
-        return first
-    joined = {
-        name: np.concatenate([getattr(scale, name) for scale in scales])
-        for name in vars(first)
-    }
-    joined["weights"] /= joined["weights"].sum()
-    return type(first)(**joined)
+    return scales[0].of_mean(scales)
 
 
 def _margin(uncertainty: Uncertainty, confidence: float) -> float:
     """Return the half-width of a t interval."""
-    return critical_value(confidence, uncertainty.satterthwaite_df) * math.sqrt(
-        uncertainty.variance()
-    )
+    return uncertainty.margin(confidence, uncertainty.satterthwaite_df)
 
 
 def _adjusted_critical_value(
@@ -253,8 +259,10 @@ def _adjusted_critical_value(
     errors cannot show whether errors come in clusters, so one is added that does.
     """
     one_error = (span / uncertainty.effective_rows) ** 2
-    variance = uncertainty.variance(
-        least=if_independent, extra=one_error * uncertainty.cluster_size
+    margin = uncertainty.margin(
+        confidence,
+        uncertainty.jackknife_df,
+        least=if_independent,
+        extra=one_error * uncertainty.cluster_size,
     )
-    design_effect = variance / (if_independent + one_error)
-    return critical_value(confidence, uncertainty.df) * math.sqrt(design_effect)
+    return margin / math.sqrt(if_independent + one_error)

@@ -8,7 +8,11 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from .._data import FloatArray, IntArray
+from .components import VarianceComponents, variance_components
 from .design import Design
+
+# With fewer folds, the models learn from too few rows to stand for the refitted one.
+_FEWEST_FOLDS_TO_BLEND = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Uncertainty:
         How many resamples gave the deviations; infinite for the jackknife.
     leverage : ndarray of shape (n_predictions,) or None
         Each row's share of the denominator, kept only for one plain test set.
+    is_volatile : bool
+        Whether the models' true scores may vary far more than the rows suggest.
     """
 
     design: Design
@@ -43,6 +49,7 @@ class Uncertainty:
     effective_clusters: float = math.inf
     n_resamples: float = math.inf
     leverage: FloatArray | None = None
+    is_volatile: bool = False
 
     @classmethod
     def of_influence(
@@ -140,27 +147,25 @@ class Uncertainty:
         )
 
     @cached_property
-    def between_model_variance(self) -> float:
-        """How much the true score varies between the splits' models.
-
-        This is a variance component by the method of moments: take out what each row
-        scores on average, and see whether the residuals move together within a split.
-        It is 0 where the design does not show it.
-        """
+    def components(self) -> VarianceComponents:
+        """What the models add to the variance; 0 where the design does not show it."""
         if not self.shows_between_model_variance:
-            return 0.0
-        design = self.design
-        n_repeats, n_folds = design.n_repeats, design.n_splits // design.n_repeats
-        units, splits, deviations = design.rows, design.segments, self.deviations[0]
-        if design.clusterings:
-            clusters, deviations = design.clusterings[0], self.deviations[1]
-            units, splits = np.empty((2, clusters.n_cells), dtype=np.intp)
-            units[clusters.cells] = clusters.codes
-            splits[clusters.cells] = design.segments
-        residuals = deviations - np.bincount(units, deviations)[units] / n_repeats
-        by_split = _squares(np.bincount(splits, residuals).astype(float))
-        excess = by_split / (1 - 1 / n_folds) - _squares(residuals)
-        return max(0.0, excess) * n_folds / (1 - 1 / n_repeats)
+            return VarianceComponents(0.0, 0.0)
+        return variance_components(self.design, self.deviations)
+
+    @property
+    def blends_rows_and_folds(self) -> bool:
+        """Whether this is one pass over k folds, of which the jackknife says much."""
+        design, n_folds = self.design, self.design.n_splits
+        return (
+            np.isfinite(self.split_values).sum() == n_folds >= _FEWEST_FOLDS_TO_BLEND
+            and len(design.rows) == design.n_distinct_rows
+            and math.isclose(design.test_to_train * (n_folds - 1), 1, rel_tol=0.1)
+            and design.times is None
+            and design.can_test
+            and bool(self.deviations)
+            and not self.is_volatile
+        )
 
     def of_fixed_model(self) -> "Uncertainty":
         """Return the uncertainty without what the splits' values add."""
@@ -175,7 +180,7 @@ class Uncertainty:
         Nadeau and Bengio's (2003), with the ratio of test rows to train rows taken as
         at least ``least_ratio``.
         """
-        floor = max([least, *map(_squares, self.deviations)]) + extra
+        floor = self._jackknife_variance(least, extra)
         if self.design.has_one_row_tests:
             # The correction comes to 2 here, which is too little for unstable models.
             return 3 * floor
@@ -185,18 +190,48 @@ class Uncertainty:
         correction = 1 / len(values) + max(self.design.test_to_train, least_ratio)
         return max(floor, float(values.var(ddof=1)) * correction)
 
-    @property
-    def df(self) -> float:
-        """The degrees of freedom of the variance; 0 if it cannot be estimated."""
-        if self.effective_rows == 0 or self.effective_clusters < 1 + 1e-9:
-            return 0.0
-        splits = self.design.n_splits - 1 or (math.inf if self.deviations else 0)
-        return min(splits, max(1.0, self.effective_clusters - 1), self.n_resamples)
+    def margin(
+        self, confidence: float, df: float, *, least: float = 0.0, extra: float = 0.0
+    ) -> float:
+        """Return the half-width of an interval on a linear scale.
+
+        ``df`` is that of the jackknife; ``least`` and ``extra`` are as in ``variance``.
+        """
+        t = critical_value(confidence, min(df, self.df))
+        if not self.blends_rows_and_folds:
+            return t * math.sqrt(self.variance(least=least, extra=extra))
+        # The rows' variance is known well, and that of k folds badly. So the folds get
+        # their t quantile and correction only for what is far beyond the rows'. The
+        # constants are from the simulations in doc/evidence.rst.
+        n_folds = len(self.split_values)
+        of_rows = self._jackknife_variance(least, extra)
+        of_folds = float(self.split_values.var(ddof=1)) / n_folds
+        correction = 1 + n_folds * self.design.test_to_train
+        return math.hypot(
+            critical_value(confidence, df) * math.sqrt(1.2 * of_rows + 0.8 * of_folds),
+            t * math.sqrt(correction * max(0.0, of_folds - 2.5 * of_rows)),
+        )
+
+    def _jackknife_variance(self, least: float, extra: float) -> float:
+        return max([least, *map(_squares, self.deviations)]) + extra
 
     @property
+    def df(self) -> float:
+        """The degrees of freedom of ``variance``; 0 if it cannot be estimated."""
+        splits = self.design.n_splits - 1 or (math.inf if self.deviations else 0)
+        return min(splits, self.jackknife_df)
+
+    @property
+    def jackknife_df(self) -> float:
+        """The degrees of freedom that the clusters or the resamples leave."""
+        if self.effective_rows == 0 or self.effective_clusters < 1 + 1e-9:
+            return 0.0
+        return min(max(1.0, self.effective_clusters - 1), self.n_resamples)
+
+    @cached_property
     def satterthwaite_df(self) -> float:
-        """Satterthwaite's (1946) degrees of freedom: few if few rows dominate."""
-        df = min(self.df, max(0.0, self.effective_rows - 1))
+        """The same for unbounded terms: few if few dominate (Satterthwaite, 1946)."""
+        df = min(self.jackknife_df, max(0.0, self.effective_rows - 1))
         repeated = len(self.design.rows) / self.design.n_distinct_rows
         for deviations in self.deviations if math.isinf(self.n_resamples) else ():
             if total := _squares(deviations):

@@ -53,7 +53,26 @@ class RowMean(SmoothMetric):
         found = super().measure(outputs, design)
         if design.has_one_row_tests and self.is_row_mean:
             return replace(found, fold_scores=self.terms(outputs).astype(np.float64))
+        is_one_pass = design.n_repeats == 1 < design.n_splits
+        if found.is_count and is_one_pass and _overpredicts_a_class(outputs):
+            uncertainty = replace(found.uncertainty, is_volatile=True)
+            return replace(found, uncertainty=uncertainty)
         return found
+
+
+def _overpredicts_a_class(outputs: Outputs) -> bool:
+    """Tell whether a class is predicted half as often again as it occurs.
+
+    Resampled or weighted classes do that. The threshold is then far from the best for
+    accuracy, which therefore moves with every change of the model.
+    """
+    if not outputs.n_classes or outputs.output.dtype.kind == "f":
+        return False
+    true, predicted = (
+        np.bincount(labels, outputs.weights, outputs.n_classes)
+        for labels in (outputs.truth, outputs.output)
+    )
+    return bool(np.any(predicted > 1.5 * true))
 
 
 @dataclass(frozen=True)

@@ -74,8 +74,8 @@ def test_intervals_from_random_halves():
         (EVEN, Centroids, None, 1.5),
         (EVEN, Stump, None, 1.5),
         (NUMBERS, LeastSquares, None, 1.5),
-        (EVEN, Centroids, 5, 2.6),
-        (EVEN, Stump, 5, 2.2),
+        (EVEN, Centroids, 5, 1.6),
+        (EVEN, Stump, 5, 1.6),
     ],
 )
 def test_intervals_for_the_refitted_model(world, learner, cv, widest):
@@ -92,7 +92,7 @@ def test_intervals_for_the_refitted_model(world, learner, cv, widest):
     first, second = np.transpose(truths)
     check([result.evaluations[0].metrics[metric] for result in results], first, widest)
     gaps = [result.difference(0, 1) for result in results]
-    check(gaps, first - second, widest + 0.2)
+    check(gaps, first - second, 1.6 if cv is None else 2.6)
     assert np.mean([gap.p_value < 0.05 for gap in gaps]) <= 0.12
 
 

@@ -91,7 +91,7 @@ def test_leave_one_out_tells_a_good_model_from_a_constant():
     assert list(result.tied_with_best) == ["lda"]
 
 
-@pytest.mark.parametrize(("metric", "ratio"), [("accuracy", 1 / 9), ("recall", 1 / 4)])
+@pytest.mark.parametrize(("metric", "ratio"), [("accuracy", 1 / 9), ("recall", 1 / 2)])
 def test_many_folds_do_not_sharpen_a_test(metric, ratio):
     X, y = make_classification(400, flip_y=0, random_state=0)
     models = {"a": GaussianNB(), "b": DecisionTreeClassifier(random_state=0)}
@@ -110,7 +110,7 @@ def test_repeats_tell_nothing_new_about_models_that_learn_nothing():
     repeated = compare_estimators({0: Column(0), 1: Column(1)}, X, y).difference(0, 1)
     once = between_columns(X, y, "accuracy")
     assert repeated.value == pytest.approx(once.value)
-    assert 1 < (repeated.high - repeated.low) / (once.high - once.low) < 1.07
+    assert repeated.high - repeated.low == pytest.approx(once.high - once.low, rel=0.01)
 
 
 @pytest.mark.parametrize(

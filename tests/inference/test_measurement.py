@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from sklearn_holdout import KFold, LeaveOneOut
+from sklearn_holdout import KFold, LeaveOneOut, TimeSeriesSplit
 from sklearn_holdout._inference import Design, Measurement, difference
-from sklearn_holdout._inference.scales import Proportions
+from sklearn_holdout._inference.scales import Bounded, Linear, Proportions
 from sklearn_holdout._inference.uncertainty import Uncertainty
+from sklearn_holdout._metrics import measure_mean
 from sklearn_holdout._splitters.splits import Splits, draw_splits
 
 N_ROWS = 200
@@ -78,3 +80,97 @@ def test_optimism_lowers_only_the_low_end():
         assert (after.low, after.high) == pytest.approx((before.low - 0.4, before.high))
     assert difference(rival, lucky, 0.95).p_value == 1
     assert replace(fair, optimism=2).estimate(0.95).low == 0
+
+
+def half_width(estimate):
+    return (estimate.high - estimate.low) / 2
+
+
+def losses_by_fold(design, shifts, seed=0):
+    """Measure standard normal terms, each split's moved by its shift."""
+    rng = np.random.RandomState(seed)
+    terms = rng.randn(N_ROWS)[design.rows] + np.asarray(shifts)[design.splits]
+    return measure_mean(terms, Linear(), design)
+
+
+def test_one_pass_over_folds_that_agree_rests_on_the_rows():
+    found = losses_by_fold(design_of(KFold(5)), np.zeros(5), seed=1)
+    variance = (
+        1.2 * found.uncertainty.row_variance + 0.8 * stats.sem(found.fold_scores) ** 2
+    )
+    assert half_width(found.estimate(0.95)) == pytest.approx(
+        1.97 * variance**0.5, rel=0.01
+    )
+    assert "blend" in found.estimate(0.95).method
+
+
+def test_one_pass_over_folds_that_disagree_rests_on_the_folds():
+    found = losses_by_fold(design_of(KFold(5)), [-9, -3, 0, 3, 9])
+    corrected = stats.t.ppf(0.975, 4) * 1.5 * stats.sem(found.fold_scores)
+    assert half_width(found.estimate(0.95)) == pytest.approx(corrected, rel=0.1)
+
+
+@pytest.mark.parametrize("cv", [KFold(3), TimeSeriesSplit(5)])
+def test_few_folds_and_forward_folds_keep_their_t_quantile(cv):
+    design = design_of(cv)
+    found = losses_by_fold(design, np.zeros(5))
+    error = found.uncertainty.row_variance**0.5
+    least = stats.t.ppf(0.975, design.n_splits - 1) * error
+    assert half_width(found.estimate(0.95)) >= least - 1e-12
+
+
+def test_variance_components_are_unbiased():
+    design, rng = (
+        design_of(KFold(n_repeats=5, random_state=0)),
+        np.random.RandomState(0),
+    )
+    found = []
+    for _ in range(200):
+        terms = rng.randn(N_ROWS)[design.rows] + 0.5 * rng.randn(len(design.rows))
+        terms += 0.2 * rng.randn(25)[design.splits]
+        found.append(measure_mean(terms, Linear(), design).uncertainty.components)
+    expected = 0.2**2, (0.5**2 + 0.8 * 0.2**2) / N_ROWS
+    assert np.mean(found, axis=0) == pytest.approx(expected, rel=0.08)
+
+
+@pytest.mark.parametrize(
+    ("n_folds", "scale", "factor"),
+    [(5, Linear(), 1), (5, Bounded(-9, 9), 4), (10, Linear(), 9 / 4)],
+)
+def test_a_difference_over_repeats_adds_the_variance_between_models(
+    n_folds, scale, factor
+):
+    design = design_of(KFold(n_folds, n_repeats=5, random_state=0))
+    shifts = np.random.RandomState(0).randn(design.n_splits)
+    first, second = (
+        replace(losses_by_fold(design, each, seed), scale=scale)
+        for seed, each in enumerate([shifts, 0 * shifts])
+    )
+    within_repeats = shifts.reshape(5, n_folds).var(axis=1, ddof=1).mean()
+    expected = 1.96 * np.sqrt(factor * within_repeats)
+    assert half_width(difference(first, second, 0.95)) == pytest.approx(
+        expected, rel=0.1
+    )
+
+
+@pytest.mark.parametrize(("noise", "inflation"), [(0.1, 1), (0.5, 1.4), (3, 1.7)])
+def test_a_difference_over_repeats_grows_with_the_models_disagreement(noise, inflation):
+    design, rng = (
+        design_of(KFold(n_repeats=20, random_state=0)),
+        np.random.RandomState(0),
+    )
+    jitter = noise * rng.randn(len(design.rows))
+    jitter -= (np.bincount(design.splits, jitter) / 40)[design.splits]
+    terms = stats.zscore(rng.randn(N_ROWS))[design.rows] + jitter
+    first, second = (measure_mean(x, Linear(), design) for x in (terms, 0 * terms))
+    expected = 1.98 * np.sqrt(inflation * terms.var() / N_ROWS)
+    assert half_width(difference(first, second, 0.95)) == pytest.approx(
+        expected, rel=0.02
+    )
+
+
+def test_an_interval_over_repeats_allows_for_one_more_model():
+    design = design_of(KFold(n_repeats=5, random_state=0))
+    shifts = np.random.RandomState(0).randn(25)
+    found = losses_by_fold(design, shifts).estimate(0.95)
+    assert half_width(found) == pytest.approx(2.06 * shifts.std(ddof=1), rel=0.15)

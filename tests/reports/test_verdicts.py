@@ -37,7 +37,7 @@ def test_a_model_no_better_than_the_commonest_class_is_called_so():
     assert report.baseline.value == pytest.approx((loans["Class"] == "good").mean())
     assert not report.beats_baseline
     assert "always answers 'good'" in text_of(report)
-    assert text_of(report).endswith("not shown to beat the baseline's 0.948.")
+    assert text_of(report).endswith("not shown to beat the baseline's 0.9475.")
 
 
 def test_a_model_that_learns_beats_the_baseline():

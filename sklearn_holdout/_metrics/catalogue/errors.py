@@ -8,6 +8,7 @@ from sklearn import metrics
 
 from ..._data import FloatArray
 from ..._inference.scales import Logarithmic, Scale
+from ..._inference.tails import SquaredErrors
 from ..half_samples import ResampledMetric, apply
 from ..influence import ColumnMean
 from ..metric import MULTIOUTPUT, NUMBER, weighted_mean, weighted_median
@@ -23,6 +24,10 @@ def _absolute(outputs: Outputs) -> np.ndarray:
 
 def _squared(outputs: Outputs) -> np.ndarray:
     return np.square(outputs.output - outputs.truth)
+
+
+def _scale_of_squares(outputs: Outputs, *, is_root: bool = False) -> Scale:
+    return SquaredErrors(losses=_squared(outputs), is_root=is_root)
 
 
 def _relative(outputs: Outputs) -> np.ndarray:
@@ -70,11 +75,16 @@ _LOSS: dict[str, Any] = {"targets": NUMBER, "greater_is_better": False}
 ABSOLUTE_ERROR = RowMean(
     "mean_absolute_error", _absolute, best_constant=weighted_median, **_LOSS
 )
-SQUARED_ERROR = RowMean("mean_squared_error", _squared, **_LOSS)
+SQUARED_ERROR = RowMean("mean_squared_error", _squared, _scale_of_squares, **_LOSS)
 _MEANS = (
     ABSOLUTE_ERROR,
     SQUARED_ERROR,
-    RootMean("root_mean_squared_error", _squared, **_LOSS),
+    RootMean(
+        "root_mean_squared_error",
+        _squared,
+        partial(_scale_of_squares, is_root=True),
+        **_LOSS,
+    ),
     RowMean(
         "mean_absolute_percentage_error",
         _relative,

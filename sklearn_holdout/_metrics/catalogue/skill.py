@@ -7,6 +7,7 @@ import numpy as np
 from ..._data import FloatArray
 from ..._inference import Design
 from ..._inference.scales import Logarithmic
+from ..._inference.tails import SquaredErrors
 from ..influence import ColumnMean, Linearised, SmoothMetric
 from ..metric import CLASSES, NUMBER, PROBABILITIES, weighted_median
 from ..outputs import Outputs, ratio
@@ -63,12 +64,16 @@ class Skill(SmoothMetric):
         left = ratio(repeats.total(losses), denominator, np.nan)
         influence = design.for_each_row(left) * reference - losses
         is_same = outputs.forecast is None and design.n_repeats == outputs.n_segments
+        per_unit = design.for_each_row(ratio(1, denominator))
+        scale = Logarithmic(perfect=1.0)
+        if self.loss is SQUARED_ERROR:
+            scale = SquaredErrors(perfect=1.0, losses=losses * per_unit)
         return Linearised(
             1 - left if is_same else self.by_segment(outputs),
             1 - left,
-            influence * design.for_each_row(ratio(1, denominator)),
+            influence * per_unit,
             design.for_each_row(ratio(1, repeats.total())),
-            Logarithmic(perfect=1.0),
+            scale,
         )
 
 
