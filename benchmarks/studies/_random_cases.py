@@ -219,14 +219,14 @@ def draw_case(seed):
     cv = _draw_splitter(rng, function, one_row_tests, n_classes, n_rows)
     grid = {prefix + next(iter(choices)): next(iter(choices.values()))}
     metrics = _list_metrics(model, n_classes, one_row_tests)
-    if function == "cross_validate" and not all(
-        getattr(s, "copy", True) for s in steps
-    ):
+    works_in_place = not all(getattr(step, "copy", True) for step in steps)
+    if function == "cross_validate" and works_in_place:
         # scikit-learn would scale the test rows in place once for each kind of metric.
         metrics = [_pick(rng, metrics)]
     arguments = _draw_arguments(rng, function, model, grid, metrics)
     if function in ("cross_validate", "GridSearchCV") and rng.random() < 0.2:
-        arguments["return_train_score"] = True
+        # scikit-learn would score train rows that the fit has already scaled in place.
+        arguments["return_train_score"] = not works_in_place
     fit_params = {}
     if has_fit_parameter(model, "sample_weight") and rng.random() < 0.25:
         weights = _pick(rng, [rng.exponential(size=n_rows), rng.integers(1, 4, n_rows)])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer, load_diabetes
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, check_cv
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -101,3 +101,14 @@ def test_sparse_columns_of_a_frame_are_left_to_the_sparse_solver(sparse_columns,
     models = [make_pipeline(*steps, RidgeClassifier(alpha)) for alpha in (0.01, 1)]
     results = assert_parity(models, frame.astype(kinds), y, K_FOLD, BOTH)
     assert [share_refitted(result) for result in results] == [1, 1]
+
+
+@pytest.mark.parametrize("order", ["shuffled", "by the first column"])
+def test_train_sets_that_grow_and_start_again_take_the_shortcut(order):
+    X, y = make_data("plain", 0, 100)
+    rows = np.arange(100) if order == "shuffled" else X[:, 0].argsort()
+    splits = [
+        (train[:n], rows) for train in (rows, rows[::-1]) for n in (9, 20, 20, 40)
+    ]
+    (result,) = assert_parity(scaled(Ridge()), X, y, check_cv(splits))
+    assert share_refitted(result) == 0

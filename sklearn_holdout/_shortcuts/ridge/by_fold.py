@@ -43,14 +43,21 @@ def predict(
         held = np.tile(train.scatter.diagonal(), (len(alphas), 1))
         held[:, :width] += np.outer(alphas, scales**2)
         rounding[:, split] *= narrowness(whole, held / train.size)
-        rows, predicted = splits.test(split), values[..., splits.span(split)]
-        for block in row_blocks(len(rows), width):
-            test = columns.take(rows[block], axis=0)
-            test -= train.mean[:width]
-            products = coefficients.reshape(-1, width) @ test.T
-            predicted[..., block] = products.reshape(*values.shape[:2], -1)
-        predicted += train.mean[width:, None]
+        flat, rows = coefficients.reshape(-1, width), splits.test(split)
+        products = _multiply(flat, columns, rows) - flat @ train.mean[:width, None]
+        predicted = products.reshape(*values.shape[:2], -1) + train.mean[width:, None]
+        values[..., splits.span(split)] = predicted
     return values, np.repeat(rounding, splits.test_sizes, axis=1)
+
+
+def _multiply(coefficients: FloatArray, X: FloatArray, rows: IntArray) -> FloatArray:
+    """Return ``coefficients @ X[rows].T``."""
+    if 2 * len(rows) > len(X):
+        return (coefficients @ X.T).take(rows, axis=1)
+    blocks = (
+        X.take(rows[block], axis=0) for block in row_blocks(len(rows), X.shape[1])
+    )
+    return np.hstack([coefficients @ block.T for block in blocks])
 
 
 def _fit(

@@ -13,6 +13,8 @@ from .regression import mean_squares
 
 # Enough rows to keep a matrix product at full speed, and few enough for the cache.
 _BLOCK_ROWS = 1024
+# Train rows that lie further off centre, so that less than this is left, are recentred.
+_LEAST_SHARE_CENTRED = 0.1
 
 
 class Moments(NamedTuple):
@@ -29,27 +31,44 @@ class CrossProducts:
     def __init__(
         self, tables: Sequence[FloatArray], weights: FloatArray | None, splits: Splits
     ) -> None:
-        self._tables, self._weights, self._folds = tables, weights, splits
+        self._tables, self._weights, self._splits = tables, weights, splits
         self._products = partial(_products, tables, weights)
         width = sum(table.shape[1] for table in tables)
         self._parts = _partition(splits, self._products, width)
+        # The latest train rows that were summed one by one, and their products.
+        self._latest: tuple[IntArray, FloatArray] = np.zeros(0, np.intp), np.zeros(())
 
     @cached_property
     def _whole(self) -> FloatArray:
-        return np.sum(self._parts or [self._products(np.arange(self._folds.n_rows))], 0)
+        return np.sum(
+            self._parts or [self._products(np.arange(self._splits.n_rows))], 0
+        )
 
     def train(self, split: int) -> Moments:
         train = None
         if split < len(self._parts):
             train = _without(self._whole, self._parts[split])
-        elif (left_out := _few_left_out(self._folds, split)) is not None:
+        elif (left_out := _few_left_out(self._splits, split)) is not None:
             train = _without(self._whole, self._products(left_out))
-        return train or _directly(self._tables, self._weights, self._folds.train(split))
+        else:
+            train = self._extend(self._splits.train(split))
+        return train or _directly(
+            self._tables, self._weights, self._splits.train(split)
+        )
+
+    def _extend(self, rows: IntArray) -> Moments | None:
+        """Sum these rows. Curves and growing windows only add to the latest ones."""
+        summed, products = self._latest
+        if not np.array_equal(rows[: len(summed)], summed):
+            summed, products = rows[:0], np.zeros(())
+        products = products + self._products(rows[len(summed) :])
+        self._latest = rows, products
+        return _moments(products, _LEAST_SHARE_CENTRED * products.diagonal())
 
     def mean_squares(self) -> FloatArray:
         """Return each column's over all rows; weighted or not, whichever is larger."""
         if self._parts and self._weights is None:
-            return self._whole.diagonal()[:-1] / self._folds.n_rows
+            return self._whole.diagonal()[:-1] / self._splits.n_rows
         return np.concatenate([mean_squares(t, self._weights) for t in self._tables])
 
 
@@ -91,12 +110,14 @@ def _products(
 
 def _without(whole: FloatArray, part: FloatArray) -> Moments | None:
     """Take a part out of the whole; None if too much cancels."""
-    rest = whole - part
-    size, sums = rest[-1, -1], rest[-1, :-1]
-    scatter = rest[:-1, :-1] - np.outer(sums, sums / size)
-    if np.all(
-        np.append(scatter.diagonal(), size) >= LEAST_REMAINDER * whole.diagonal()
-    ):
+    return _moments(whole - part, LEAST_REMAINDER * whole.diagonal())
+
+
+def _moments(products: FloatArray, least: FloatArray) -> Moments | None:
+    """Centre cross-products; None if their diagonal falls below ``least``."""
+    size, sums = products[-1, -1], products[-1, :-1]
+    scatter = products[:-1, :-1] - np.outer(sums, sums / size)
+    if np.all(np.append(scatter.diagonal(), size) >= least):
         return Moments(size, sums / size, scatter)
     return None
 
