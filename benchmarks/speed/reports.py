@@ -138,7 +138,21 @@ def area(n_rows):
     return Race(lambda: call().metrics["roc_auc"], bootstrap, check, peer_scale=50)
 
 
+def pairs_of_classes():
+    rng = np.random.RandomState(0)
+    y = np.arange(1000) % 10
+    X = rng.normal(size=(1000, 10)) + np.eye(10)[y]
+    model = GaussianNB().fit(X, y)
+
+    def check(ours, theirs):
+        assert_close(ours.metrics["roc_auc_ovo"].value, theirs)
+
+    ours = partial(evaluate, model, X, y, cv="prefit", scoring="roc_auc_ovo")
+    return Race(ours, partial(metrics.get_scorer("roc_auc_ovo"), model, X, y), check)
+
+
 def cases():
+    yield Case("roc_auc_ovo, 10 classes (scorer)", NEVER_SLOWER, pairs_of_classes)
     for n_rows in (100, 10_000, 1_000_000):
         size = f"{n_rows:,} rows"
         build = partial(from_predictions, n_rows)

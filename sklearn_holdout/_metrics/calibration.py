@@ -1,6 +1,8 @@
 """Whether predicted probabilities mean what they say (Van Calster et al., 2016)."""
 
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -8,14 +10,24 @@ from scipy.special import expit, logit
 from .._data import BoolArray, FloatArray
 from .._inference import Design, Measurement
 from .._inference.scales import Linear, Logarithmic
-from .influence import Linearised
+from .influence import Linearised, design_effect
 from .outputs import ratio
 
 _EPS = np.finfo(float).eps
 _MOST_STEPS = 100
 
-# A value, and its derivative by each row's weight.
-_Fit = tuple[float, FloatArray]
+
+class _Fit(NamedTuple):
+    """A figure of one repeat. The arrays are as in ``Linearised``."""
+
+    value: float
+    influence: FloatArray
+    leverage: FloatArray
+    bias: float = 0.0
+
+    @classmethod
+    def undefined(cls, n_rows: int) -> "_Fit":
+        return cls(np.nan, np.zeros(n_rows), np.zeros(n_rows))
 
 
 def measure_calibration(
@@ -39,7 +51,6 @@ def measure_calibration(
     weights = np.ones(len(p)) if design.weights is None else design.weights
     bounds = design.repeats.searchsorted(np.arange(design.n_repeats + 1))
     repeats = [slice(*ends) for ends in pairwise(bounds)]
-    leverage = design.for_each_row(ratio(1, np.add.reduceat(weights, bounds[:-1])))
     no_scores = np.full(len(design.repeat_of_segment), np.nan)
     measurements = {}
     for name, fit, x, scale in (
@@ -47,13 +58,16 @@ def measure_calibration(
         ("intercept", _intercept, log_odds, Linear()),
         ("observed_over_expected", _observed_over_expected, p, Logarithmic()),
     ):
-        values, parts = zip(
-            *(fit(x[at], y[at], weights[at]) for at in repeats), strict=True
+        fits = (fit(x[at], y[at], weights[at]) for at in repeats)
+        values, influence, leverage, bias = map(np.hstack, zip(*fits, strict=True))
+        found = Linearised(no_scores, values, influence, leverage, scale).measure(
+            design
         )
-        found = Linearised(
-            no_scores, np.array(values), np.concatenate(parts), leverage, scale
-        )
-        measurements[name] = found.measure(design)
+        if name == "slope":
+            # On few rows, or few groups, the fitted slope is too steep.
+            optimism = max(0.0, bias.mean()) * design_effect(found.uncertainty)
+            found = replace(found, optimism=optimism)
+        measurements[name] = found
     return measurements
 
 
@@ -65,24 +79,25 @@ def _slope(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
         and negatives.max() > positives.min()
         and positives.max() > negatives.min()
     ):
-        return np.nan, 0 * y  # Unless the classes overlap, no slope is likeliest.
+        # Unless the classes overlap, no slope is likeliest.
+        return _Fit.undefined(len(y))
     unit = x.std()
     columns = np.array([np.ones(len(x)), (x - x.mean()) / unit])
-    slope, influence = _regress(columns, 0.0, y, weights)
-    return slope / unit, influence / unit
+    fit = _regress(columns, 0.0, y, weights)
+    return _Fit(fit.value / unit, fit.influence / unit, fit.leverage, fit.bias / unit)
 
 
 def _intercept(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
     if not (weights @ y and weights @ (1 - y)):
-        return np.nan, 0 * y
+        return _Fit.undefined(len(y))
     return _regress(np.ones((1, len(x))), x, y, weights)
 
 
 def _observed_over_expected(p: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
     if not (expected := weights @ p):
-        return np.nan, 0 * y
+        return _Fit.undefined(len(y))
     value = weights @ y / expected
-    return float(value), (y - value * p) / expected
+    return _Fit(float(value), (y - value * p) / expected, p / expected)
 
 
 def _regress(
@@ -90,7 +105,8 @@ def _regress(
 ) -> _Fit:
     """Return the last coefficient of a logistic regression, by Newton's method.
 
-    A row's influence is the one-step change on deleting it (Pregibon, 1981).
+    A row's influence is the one-step change on deleting it (Pregibon, 1981). The bias
+    is that of first order (Cordeiro and McCullagh, 1991).
     """
     coefficients, step = np.zeros((2, len(columns)))
     for _ in range(_MOST_STEPS):
@@ -108,6 +124,8 @@ def _regress(
         coefficients += step
         if np.abs(step).max() < 1e-6:
             slopes = inverse @ columns
-            rest = 1 - curvature * np.einsum("ij,ij->j", slopes, columns)
-            return coefficients[-1], ratio(slopes[-1] * (y - fitted), rest)
-    return np.nan, 0 * y
+            hat = fitted * (1 - fitted) * np.einsum("ij,ij->j", slopes, columns)
+            influence = ratio(slopes[-1] * (y - fitted), 1 - weights * hat)
+            bias = slopes[-1] @ (weights**2 * hat * (fitted - 0.5))
+            return _Fit(coefficients[-1], influence, hat / len(columns), bias)
+    return _Fit.undefined(len(y))

@@ -173,3 +173,10 @@ def mean_of_defined(
     """Average over the first axis, leaving out NaN."""
     total = (np.isfinite(values) * weights).sum(axis=0)
     return ratio(np.nansum(np.multiply(values, weights), axis=0), total, np.nan)
+
+
+def design_effect(uncertainty: Uncertainty) -> float:
+    """Return by what factor groups or times raise the variance (Kish, 1965)."""
+    if not uncertainty.row_variance:
+        return 1.0
+    return max(float(x @ x) for x in uncertainty.deviations) / uncertainty.row_variance

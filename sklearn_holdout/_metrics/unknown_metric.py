@@ -41,12 +41,16 @@ class UnknownMetric(ResampledMetric):
         )
 
     def effective_share(self, outputs: Outputs) -> float:
-        # The score may rest on the rarest class alone.
-        counts = np.bincount(outputs.truth) if outputs.n_classes else np.ones(1)
+        share = super().effective_share(outputs)
+        counts = np.unique_counts(outputs.truth).counts if outputs.n_classes else ()
+        if len(counts) < 2:
+            return share
+        # The score may rest on the rare classes: of two, on about the rarer's rows.
         return (
-            super().effective_share(outputs)
-            * counts[counts > 0].min()
-            / counts[counts > 0].mean()
+            share
+            * (len(counts) - 1)
+            / 2
+            / np.mean(len(outputs.truth) / np.array(counts))
         )
 
 

@@ -51,10 +51,11 @@ def evaluate(
         model as it is, with ``X`` and ``y`` as the test set. Splits that leak are an
         error, or get no claim.
     scoring : str, callable, list or dict, default=None
-        scikit-learn's names, with or without ``neg_``, and ``"error_rate"`` and
-        ``"cost"``. By default: accuracy, error rate, precision, recall, F1 and ROC
-        AUC; or RMSE, MSE, MAE and R². A function of ``(estimator, X, y)`` is called
-        once a fold and averaged, greater being better.
+        scikit-learn's names, with or without ``neg_``; those in :doc:`/metrics`, such
+        as ``"specificity"``; or scorers from ``make_scorer``. By default: accuracy,
+        error rate, precision, recall, F1 and ROC AUC; or RMSE, MSE, MAE and R². A
+        function of ``(estimator, X, y)`` is called once a fold and averaged, greater
+        being better.
     groups : array-like of shape (n_samples,), default=None
         Each row's group, such as its patient. The result is then for new groups.
         Nested searches get the groups too.

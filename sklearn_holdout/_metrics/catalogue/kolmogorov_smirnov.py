@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._data import FloatArray, IntArray
 from ..._inference import Bounded, Design, Measurement
-from ..influence import Linearised, SmoothMetric, mean_over_segments
+from ..influence import Linearised, SmoothMetric, design_effect, mean_over_segments
 from ..metric import BINARY, SCORES
 from ..outputs import Outputs, ratio
 from ..ranks import Thresholds, each_against_rest
@@ -42,10 +42,7 @@ class _KolmogorovSmirnov(SmoothMetric):
         totals = outputs.class_totals()
         squares = outputs.squared_weights().class_totals()
         noise = ratio(squares, totals**2, np.nan).sum(axis=1)
-        # Rows that go together say less, by the design effect (Kish, 1965).
-        variances = [each @ each for each in found.uncertainty.deviations]
-        effect = max(variances) / variances[0] if variances[0] else 1.0
-        noise = noise[np.isfinite(noise)] * effect
+        noise = noise[np.isfinite(noise)] * design_effect(found.uncertainty)
         return replace(found, optimism=_optimism(found.value, noise))
 
 

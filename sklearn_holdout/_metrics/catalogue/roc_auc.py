@@ -58,6 +58,14 @@ class AreaUnderRoc(SmoothMetric):
         pooled = design.pool(totals)
         weights, slopes = self._weights(pooled)
         mean = average(parts(), design, (self._weights(totals)[0], weights))
+        if self.one_against_one and isinstance(scale := mean.scale, Areas):
+            # The scale takes its parts as independent, but here the two areas of a pair
+            # rest on the same rows. This is their overlap at a correlation of one half.
+            overlap = 3 * (1 - 1 / outputs.n_classes) * len(self._variants(outputs))
+            scale = replace(
+                scale, sizes=scale.sizes / overlap, pairs=scale.pairs / overlap
+            )
+            mean = mean._replace(scale=scale)
         if not self.by_prevalence:
             return mean
         # A row also moves the classes' shares, and so the weights of their areas.
