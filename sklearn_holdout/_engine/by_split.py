@@ -108,7 +108,7 @@ class SplitRunner:
         ends = np.cumsum([len(part) for part in rows])
         train, *tests = np.split(np.arange(ends[-1]), ends[:-1])
         sides = [Splits.from_splits([(train, test)], ends[-1]) for test in tests]
-        X, is_first = _stack(tables, rows), group not in self._checked
+        X, is_first = stack_tables(tables, rows), group not in self._checked
         solved = solve(self._cv, chains, X, sides, np.hstack(rows), is_first=is_first)
         if is_first:
             real = fold.quietly().finish(solved[0].chain)
@@ -121,7 +121,7 @@ class SplitRunner:
         return results
 
 
-def _stack(tables: list[Any], rows: list[np.ndarray]) -> ModelInput:
+def stack_tables(tables: list[Any], rows: list[np.ndarray]) -> ModelInput:
     """Join what the steps made of several sets of rows."""
     if any(isinstance(table, Failure) for table in tables):
         raise NotCovered("a step failed")

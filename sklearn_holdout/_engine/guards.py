@@ -75,7 +75,7 @@ def solve(
         except np.linalg.LinAlgError as error:
             raise NotCovered("the data are too ill-conditioned") from error
         pending = [
-            r.undecided | skipped | lacks_class | _is_not_finite(r, data)
+            r.undecided | skipped | lacks_class | is_not_finite(r, data)
             for r in results
         ]
     if np.all(pending):
@@ -152,7 +152,7 @@ def _lacks_class(data: SplitData) -> BoolArray:
     return np.array([not count.all() for count in counts])
 
 
-def _is_not_finite(result: ShortcutResult, data: SplitData) -> BoolArray:
+def is_not_finite(result: ShortcutResult, data: SplitData) -> BoolArray:
     flagged = np.zeros(data.splits.n_splits, dtype=bool)
     for values in result.responses.values():
         if values.dtype.kind == "f" and not np.isfinite(values.sum()):

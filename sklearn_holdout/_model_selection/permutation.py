@@ -1,10 +1,15 @@
 """``permutation_test_score``."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from math import ceil
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -17,16 +22,26 @@ from .._data import (
     encode_labels,
     take_rows,
 )
-from .._engine import predict_held_out
+from .._engine import HeldOutPredictions, predict_held_out
+from .._engine.permuted import PermutedRun
 from .._meta_estimators import Binding
 from .._meta_estimators.weights import is_routing
-from .._splitters.splits import draw_splits
+from .._metrics import LABELS
+from .._shortcuts.base import TOLERANCE, NotCovered
+from .._splitters.redrawing import has_fixed_splits, redrawing
+from .._splitters.splits import Splits, draw_splits
 from .._splitters.traits import split_keywords
 from .arguments import Arguments, read_arguments
 from .candidates import CandidateScorer, are_tied
 from .nested import bind_candidates
+from .prediction_scores import PredictionScorer
 from .scorers import Scorers
 from .validation import check_defined_on_splits, check_one_metric
+
+# A block of permutations, with their splits, holds at most this many positions.
+_BLOCK_VALUES = 2**22
+# In a smaller block, the shared work and its check would not pay.
+_LEAST_BLOCK = 4
 
 
 def permutation_test_score(
@@ -103,12 +118,10 @@ def permutation_test_score(
     (binding,) = bind_candidates(arguments, [estimator])
     scorer = _TargetScorer(arguments, scorers, estimator, binding, engine)
     score = scorer.mean_score(arguments)
-    permuted = np.array(
-        Parallel(n_jobs=n_jobs, verbose=verbose)(
-            delayed(scorer.permuted_score)(order, score)
-            for order in _permutations(n_rows, codes, n_permutations, rng)
-        )
-    )
+    orders = _permutations(n_rows, codes, n_permutations, rng)
+    share = ceil(n_permutations / effective_n_jobs(n_jobs))
+    tasks = scorer.tasks(orders, score, share)
+    permuted = np.hstack(Parallel(n_jobs=n_jobs, verbose=verbose)(tasks))
     return score, permuted, (np.sum(permuted >= score) + 1.0) / (n_permutations + 1)
 
 
@@ -135,12 +148,65 @@ class _TargetScorer:
     binding: Binding
     engine: str
 
-    def permuted_score(self, order: IntArray, real_score: float) -> float:
+    def tasks(
+        self, orders: Iterator[IntArray], real_score: float, share: int
+    ) -> Iterator[Any]:
+        """Yield joblib's calls: for blocks of at most ``share`` orders, or for each."""
+        real, is_fixed = self.arguments, has_fixed_splits(self.arguments.splitter)
+        scorer = CandidateScorer(real, self.scorers, self.engine, n_jobs=1)
+        plan = scorer.plan(self.estimator, self.binding)
+        reader = plan.from_predictions.get("score")
+        n_values = real.splits.n_rows * (1 if is_fixed else 1 + real.splits.n_splits)
+        size, run = min(share, _BLOCK_VALUES // n_values), None
+        # Weights and costs by row stay in place, whereas a block moves the targets.
+        reads_rows = reader is None or reader.params or reader.scorer.row_scores
+        if size >= _LEAST_BLOCK and not reads_rows:
+            with suppress(NotCovered):
+                run = PermutedRun(scorer.cv, plan.candidate, is_fixed)
+        if run is None or reader is None:
+            yield from (delayed(self.permuted_score)(o, real_score) for o in orders)
+            return
+        labels = scorer.cv.labels if reader.classifier and reader.target else None
+        draw = redrawing(real.splitter, real.X, real.y, labels, real.split_params)
+        # Each order is followed by its splits, since they may share a generator.
+        pairs = ((order, real.splits if is_fixed else draw(order)) for order in orders)
+        while block := list(islice(pairs, size)):
+            yield delayed(self._block_scores)(run, reader, block, real_score)
+
+    def permuted_score(
+        self, order: IntArray, real_score: float, splits: Splits | None = None
+    ) -> float:
         real = self.arguments
-        y, splits = take_rows(real.y, order), real.splits
-        if hasattr(real.splitter, "split"):
+        y = take_rows(real.y, order)
+        if splits is None and not has_fixed_splits(real.splitter):
             splits = draw_splits(real.splitter, real.X, y, **real.split_params)
-        return self.mean_score(replace(real, y=y, splits=splits), real_score)
+        permuted = replace(real, y=y, splits=splits or real.splits)
+        return self.mean_score(permuted, real_score)
+
+    def _block_scores(
+        self,
+        run: PermutedRun,
+        reader: PredictionScorer,
+        block: list[tuple[IntArray, Splits]],
+        real_score: float,
+    ) -> FloatArray:
+        orders, drawn = np.array([pair[0] for pair in block]), [p[1] for p in block]
+        if has_fixed_splits(self.arguments.splitter):
+            predict = partial(run.on_fixed, orders=orders)
+        elif len({(*s.train_sizes, *s.test_sizes) for s in drawn}) == 1:
+            predict = partial(run.on_redrawn, orders=orders, drawn=drawn)
+        else:
+            return np.array([self.permuted_score(o, real_score, s) for o, s in block])
+        by_split = [
+            np.concatenate([_scores(reader, batch) for batch in predict(split)])
+            for split in range(drawn[0].n_splits)
+        ]
+        means = np.column_stack(by_split).mean(axis=1)
+        # Scores that count labels already have scikit-learn's last digits.
+        if not (reader.classifier and reader.scorer.methods == LABELS):
+            for k in np.flatnonzero(np.isclose(means, real_score, TOLERANCE, 1e-12)):
+                means[k] = self.permuted_score(orders[k], real_score, drawn[k])
+        return means
 
     def mean_score(self, arguments: Arguments, rival: float | None = None) -> float:
         """Return it with scikit-learn's last digits, unless it is far from a rival."""
@@ -153,3 +219,9 @@ class _TargetScorer:
         if rival is None or are_tied(test.mean(), rival):
             plan.round_like_scikit_learn("score", held_out, test)
         return test.mean()
+
+
+def _scores(reader: PredictionScorer, held_out: HeldOutPredictions) -> FloatArray:
+    scores, replayed = reader.by_split(held_out)
+    scores[list(replayed)] = list(replayed.values())
+    return scores

@@ -38,7 +38,7 @@ class _Whitened:
     relative: float
 
     def degrees_of_freedom(self, n_rows: Any) -> Any:
-        return n_rows - _degrees_lost_per_class() * self.data.n_classes
+        return n_rows - degrees_lost_per_class() * self.data.n_classes
 
     def errors(self, squared: FloatArray, remainder: FloatArray) -> FloatArray:
         """Every score involves every mean, so the farthest sets the error."""
@@ -48,7 +48,7 @@ class _Whitened:
 
 
 @cache
-def _degrees_lost_per_class() -> int:
+def degrees_lost_per_class() -> int:
     """Releases differ in what they divide the scatter by, so ask this one."""
     model = LinearDiscriminantAnalysis().fit([[0.0], [2.0], [4.0], [6.0]], [0, 0, 1, 1])
     return round((4 - model.coef_.item()) / 2)

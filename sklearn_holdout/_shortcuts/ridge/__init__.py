@@ -44,13 +44,13 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     values, rounding = solver(regression, alphas)
     scale = regression.target_scale
     results = [
-        _result(values[k] + regression.target_mean[:, None], rounding[k], scale, data)
+        to_result(values[k] + regression.target_mean[:, None], rounding[k], scale, data)
         for k in range(len(alphas))
     ]
     return [results[k] for k in alpha_of_model]
 
 
-def _result(
+def to_result(
     values: FloatArray, rounding: FloatArray, scale: float, data: SplitData
 ) -> ShortcutResult:
     """``rounding`` is how many of a refit's rounding errors each value may be off."""
