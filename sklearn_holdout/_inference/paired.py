@@ -12,6 +12,7 @@ from .._data import FloatArray
 from .estimate import Estimate
 from .measurement import Measurement
 from .scales import Areas, Bounded, Proportions
+from .tails import SquaredErrors
 from .uncertainty import Uncertainty, critical_value
 
 # DeLong's normal approximation calls too many differences real in a smaller class.
@@ -90,12 +91,13 @@ def _choose_test(
         )
         method = f"t test on the sum of both standard errors{paired.describe()}"
         return _TTest(sum(map(math.sqrt, variances)) ** 2, df, method)
-    # A class's precision and recall move with the model's threshold, as costs do. So
-    # they vary more between models than accuracy and losses, which are near an optimum.
+    # A class's precision and recall move with the model's threshold, as costs do, and
+    # squared errors with its few wildest predictions. So they vary more between models
+    # than accuracy, AUC and the absolute error.
     is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
     if paired.shows_between_model_variance:
-        follows_threshold = is_of_classes or isinstance(first.scale, Bounded)
-        variance = _variance_over_repeats(paired, follows_threshold) + 2 * pseudo_count
+        is_sensitive = is_of_classes or isinstance(first.scale, Bounded | SquaredErrors)
+        variance = _variance_over_repeats(paired, is_sensitive) + 2 * pseudo_count
         df = jackknife_df if paired.design.n_splits >= _MANY_SPLITS else df
         source = paired.describe("the variance between the splits' models")
         return _TTest(variance, df, f"paired t test{source}")
@@ -105,7 +107,7 @@ def _choose_test(
     return _TTest(variance, df, f"paired t test{paired.describe()}")
 
 
-def _variance_over_repeats(paired: Uncertainty, follows_threshold: bool) -> float:
+def _variance_over_repeats(paired: Uncertainty, is_sensitive: bool) -> float:
     """Return the jackknife variance, plus the larger of two signs of instability.
 
     The constants are from the simulations in doc/evidence.rst.
@@ -116,7 +118,7 @@ def _variance_over_repeats(paired: Uncertainty, follows_threshold: bool) -> floa
     # more: by up to the factor of the delete-d jackknife (Shao and Wu, 1989).
     delete_d = 1 / paired.design.test_to_train
     hidden = max(1.0, delete_d / 4)
-    between_models *= max(hidden, delete_d) if follows_threshold else hidden
+    between_models *= max(hidden, delete_d) if is_sensitive else hidden
     # A row that sways the models also sways the other rows' scores. That covariance
     # cannot be estimated (Bengio and Grandvalet, 2004), but grows with the interaction.
     covariance = min(2.5 * hidden * interaction - 0.1 * of_rows, 0.7 * hidden * of_rows)
