@@ -81,7 +81,16 @@ def true_metrics(model, X, y):
     Weights are independent of the rows, so they leave the truth as it is.
     """
     if y.dtype.kind == "f":
-        errors = model.predict(X) - y
+        return metrics_of(y, model.predict(X))
+    scores = np.zeros((len(y), y.max() + 1))
+    scores[:, model.classes_] = model.predict_proba(X)
+    return metrics_of(y, scores)
+
+
+def metrics_of(y, scores):
+    """Score predicted numbers, or a column of probabilities for each class."""
+    if y.dtype.kind == "f":
+        errors = scores - y
         squared = errors @ errors / len(y)
         return {
             "root_mean_squared_error": np.sqrt(squared),
@@ -89,9 +98,7 @@ def true_metrics(model, X, y):
             "mean_absolute_error": np.abs(errors).mean(),
             "r2": 1 - squared / y.var(),
         }
-    size = y.max() + 1
-    scores = np.zeros((len(y), size))
-    scores[:, model.classes_] = model.predict_proba(X)
+    size = scores.shape[1]
     table = np.bincount(y * size + scores.argmax(axis=1), minlength=size**2)
     table = table.reshape(size, size) / len(y)
     hits, true, predicted = table.diagonal(), table.sum(axis=1), table.sum(axis=0)
