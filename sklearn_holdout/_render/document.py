@@ -18,11 +18,12 @@ p {margin: 0.4em 0}
 .verdict {font-size: 1.1em; padding: 0.7em 1em; border-left: 4px solid #0072b2;
           background: #f0f6fa}
 .sklearn-holdout {overflow-x: auto; margin-bottom: 1.5em}
-img {max-width: min(100%, 30em); vertical-align: top; margin: 0.5em 0}
-img:first-of-type {max-width: 100%; display: block}
+img {max-width: 100%; vertical-align: top; margin: 0.5em 0}
 dt {font-weight: 600}
 dd {margin: 0 0 0.5em 1.5em; font-family: monospace; white-space: pre-wrap}
 """
+# Two square plots then fit side by side.
+_PIXELS_PER_INCH = 76
 # The page may use only what it holds.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -84,4 +85,6 @@ def _images(plots: Mapping[str, Callable[[Any], object]]) -> Iterable[str]:
         draw(figure)
         figure.savefig(file, format="svg", metadata={"Date": None})
         data, name = base64.b64encode(file.getvalue()).decode(), kind.replace("_", " ")
-        yield f'<img alt="The {name} plot" src="data:image/svg+xml;base64,{data}">'
+        width = round(_PIXELS_PER_INCH * figure.get_figwidth())
+        source = f"data:image/svg+xml;base64,{data}"
+        yield f'<img alt="The {name} plot" width="{width}" src="{source}">'

@@ -81,7 +81,7 @@ def evaluate_learning_curve(
     >>> from sklearn_holdout import evaluate_learning_curve
     >>> X, y = load_digits(return_X_y=True)
     >>> curve = evaluate_learning_curve(KNeighborsClassifier(), X, y)
-    >>> curve.sizes.tolist(), curve.gain.value > 0
+    >>> curve.sizes.tolist(), curve.gain.low > 0
     ([90, 180, 360, 719, 1438], True)
     """
     options = Options(

@@ -113,7 +113,7 @@ def test_a_gap_in_accuracy_has_newcombes_interval():
 
 
 def test_alike_subgroups_show_no_gap(report):
-    assert "no gap" in str(report.by(SITE))
+    assert "do not show a gap" in str(report.by(SITE))
 
 
 def test_a_gap_is_wider_where_shared_groups_push_subgroups_apart():

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 _WIDEST_HEADER = 8
 _MOST_SHOWN = 15
-# As a share of the width of the winner's interval.
-_NOTABLE_OPTIMISM = 0.05
+# As a share of the shorter side of the winner's interval.
+_NOTABLE_OPTIMISM = 0.1
 _OWN_COLUMNS = ("model", "rank", "low", "high", "excess", "tied_with_best", "failure")
 
 
@@ -130,8 +130,8 @@ def _after_picking(result: "Comparison") -> str:
         result.evaluations[result.best].metrics[result.metric],
         result.selected,
     )
-    width = plain.high - plain.low
-    if found is None or not abs(found.value - plain.value) > _NOTABLE_OPTIMISM * width:
+    margin = min(plain.high - plain.value, plain.value - plain.low)
+    if found is None or not abs(found.value - plain.value) > _NOTABLE_OPTIMISM * margin:
         return ""
     return (
         f" Allowing for its being the best of {len(result.evaluations):,}, its "

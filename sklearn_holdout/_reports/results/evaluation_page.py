@@ -12,6 +12,7 @@ from .wording import (
     first_lines,
     join_names,
     number_format,
+    number_formats,
     percent,
     positive_class_note,
     short_name,
@@ -37,9 +38,15 @@ def evaluation_page(report: "Evaluation") -> Page:
     notes = positive_class_note(report.pos_label)
     if (baseline := report.baseline) is not None:
         name = report._metric_key(None)
-        cells = value_and_interval(baseline, number_format([report.metrics[name]]))
-        rows.append([f"baseline {short_name(name)}", *cells, *[""] * 3 * has_folds])
+        spec = number_formats([report.metrics[name], baseline])[-1]
+        cells = [f"baseline {short_name(name)}", format(baseline.value, spec)]
+        rows.append(cells + [""] * (len(headers) - len(cells)))
         notes.append(f"The baseline {report._baseline_rule}.")
+    if any(math.isinf(each.high - each.low) for each in report.metrics.values()):
+        notes.append(
+            "An infinite end means that the errors' tail is too heavy to set one. The "
+            "mean absolute error is less affected."
+        )
     notes += [f"{note[0].upper()}{note[1:]}." for note in report._about.notes]
     by_reason: dict[str, list[str]] = {}
     for name, reason in sorted(report.left_out.items()):
@@ -68,6 +75,7 @@ def verdict(report: "Evaluation") -> str:
         return f"The {name} is exactly {value}."
     doubt = ""
     if report.baseline is not None and not report.beats_baseline:
+        spec = number_formats([estimate, report.baseline])[-1]
         baseline = format(report.baseline.value, spec)
         doubt = f", which is not shown to beat the baseline's {baseline}"
     where = f"between {low} and {high}"

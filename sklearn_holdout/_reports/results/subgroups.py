@@ -194,7 +194,7 @@ class Subgroups(MappingResult["Evaluation"]):
         if (gap.p_value or 0.0) * math.comb(len(found), 2) < 1 - gap.confidence:
             higher, lower = (top, bottom) if gap.value > 0 else (bottom, top)
             return f"The {name} is higher in {_spell(higher)} than in {_spell(lower)}."
-        return f"These data show no gap in {name} between the subgroups."
+        return f"These data do not show a gap in {name} between the subgroups."
 
     def _records(self) -> list[dict[str, Any]]:
         return [
