@@ -73,6 +73,8 @@ def prepare(
     y: Any,
     options: Options,
     known_classes: Any = None,
+    *,
+    for_differences: bool = False,
 ) -> Setting:
     """Check everything that can be checked before a fit, and draw the folds."""
     if not (n_rows := count_rows(X)):
@@ -111,6 +113,7 @@ def prepare(
         weights=weights,
         split_params=split_params,
         random_state=options.random_state,
+        for_differences=for_differences,
     )
     scoring = read_scoring(
         options.scoring, X, target, resampling.design, weighted=weights is not None

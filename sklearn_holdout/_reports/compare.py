@@ -65,7 +65,8 @@ def compare_estimators(
         costs are then used; a known number; or :func:`estimate_bayes_error` on every
         column of ``X``.
     cv : None, int, splitter, iterable of (train, test) or "prefit", default=None
-        As in :func:`evaluate`. The splits are drawn once, for all models.
+        As in :func:`evaluate`, but the default keeps 3 repeats on the largest tables.
+        The splits are drawn once, for all models.
     scoring : str, callable, list or dict, default=None
         As in :func:`evaluate`. The first metric ranks the models.
     groups : array-like of shape (n_samples,), default=None
@@ -163,7 +164,7 @@ def _compare_on_data(
     estimators: Mapping[Any, Any], X: Any, y: Any, bayes: Any, options: Options
 ) -> Comparison:
     classes = bayes.classes if isinstance(bayes, BayesProblem) else None
-    setting = prepare(estimators, X, y, options, classes)
+    setting = prepare(estimators, X, y, options, classes, for_differences=True)
     _check_size(len(estimators), setting)
     bound = None if bayes is None else Bound.of(bayes, setting, options)
     measured, failures = run_models(estimators, setting, options, raise_errors=False)

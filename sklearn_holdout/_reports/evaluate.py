@@ -45,11 +45,12 @@ def evaluate(
     y : array-like of shape (n_samples,) or (n_samples, n_outputs)
         Labels, numbers, or a multilabel indicator matrix.
     cv : None, int, splitter, iterable of (train, test) or "prefit", default=None
-        None is 5 shuffled folds repeated 5 times: stratified for a classifier and
-        grouped if there are ``groups`` or copied rows; or 5 forward folds if there are
-        ``times``. A number is that many such folds, once. ``"prefit"`` scores a fitted
-        model as it is, with ``X`` and ``y`` as the test set. Splits that leak are an
-        error, or get no claim.
+        None is 5 shuffled folds: stratified for a classifier and grouped if there are
+        ``groups`` or copied rows; or 5 forward folds if there are ``times``. Shuffled
+        folds are repeated 5 times; from 20,000 rows or groups 3 times, and from 100,000
+        once, unless a class has under 500 rows. A number is that many such folds, once.
+        ``"prefit"`` scores a fitted model as it is, with ``X`` and ``y`` as the test
+        set. Splits that leak are an error, or get no claim.
     scoring : str, callable, list or dict, default=None
         scikit-learn's names, with or without ``neg_``; those in :doc:`/metrics`, such
         as ``"specificity"``; or scorers from ``make_scorer``. By default: accuracy,

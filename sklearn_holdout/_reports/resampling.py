@@ -69,6 +69,7 @@ def resample(
     weights: FloatArray | None,
     split_params: Mapping[str, Any],
     random_state: Seed,
+    for_differences: bool = False,
 ) -> Resampling:
     """Draw the splits, and refuse those that contradict ``groups`` or ``times``."""
     classes = None if target.classes is None else Labels(target.truth, target.classes)
@@ -82,6 +83,7 @@ def resample(
         per_row={"groups": groups, "times": times, **split_params},
         shuffle=True,
         random_state=random_state,
+        for_differences=for_differences,
     )
     if not is_prefit(cv):
         drawn = replace(drawn, splits=_with_rows_to_test(drawn.splits))

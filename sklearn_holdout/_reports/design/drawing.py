@@ -21,6 +21,11 @@ from .dependence import Dependence, read_dependence
 from .findings import Finding, inspect_splits
 
 _FOLDS = _REPEATS = 5
+# From so many rows or groups, fewer repeats give nearly the same interval, provided
+# that no class is rarer than in the study that shows it (doc/evidence.rst).
+_UNITS_FOR_THREE_REPEATS = 20_000
+_UNITS_FOR_ONE_PASS = 100_000
+_RAREST_CLASS_FOR_FEWER_REPEATS = 500
 _TAKEN_BY = {
     "strata": "pass a stratified splitter as cv",
     "label_end": "pass times and let the folds go forward",
@@ -64,6 +69,7 @@ def draw_design(
     per_row: Mapping[str, Any],
     shuffle: bool = False,
     random_state: Seed = None,
+    for_differences: bool = False,
 ) -> DrawnDesign:
     """Draw the splits and inspect them. Leaks are listed, and not raised.
 
@@ -77,6 +83,8 @@ def draw_design(
         ``y``, if it holds one class for each row.
     stratify, shuffle, random_state
         For the folds that we choose, which are repeated only if shuffled.
+    for_differences : bool
+        Whether models will be compared, which takes repeats however many the rows.
     per_row : mapping
         ``groups`` and ``times``, which may be None, and other keywords for ``split``.
     """
@@ -84,7 +92,9 @@ def draw_design(
     groups, times = others.pop("groups"), others.pop("times")
     dependence = read_dependence(cv, X, groups, times, targets, classes)
     if is_fold_count(cv):
-        n_folds, n_repeats = (cv, 1) if cv is not None else _default_size(X, dependence)
+        n_folds, n_repeats = cv, 1
+        if cv is None:
+            n_folds, n_repeats = _default_size(X, dependence, classes, for_differences)
         splitter = read_cv(
             n_folds,
             stratify=stratify,
@@ -117,14 +127,23 @@ def is_prefit(cv: Any) -> bool:
     return isinstance(cv, str)
 
 
-def _default_size(X: Any, dependence: Dependence) -> tuple[int, int]:
+def _default_size(
+    X: Any, dependence: Dependence, classes: Labels | None, for_differences: bool
+) -> tuple[int, int]:
     """Return the folds and the repeats of the default design."""
     if dependence.times:
         return min(_FOLDS, max(2, len(dependence.times.values) - 1)), 1
     clusters = dependence.clusters
     n_units = count_rows(X) if clusters is None else len(clusters.values)
-    # If each is held out in turn, a repeat would give the same folds.
-    return (max(2, n_units), 1) if n_units <= _FOLDS else (_FOLDS, _REPEATS)
+    if n_units <= _FOLDS:
+        # If each is held out in turn, a repeat would give the same folds.
+        return max(2, n_units), 1
+    if n_units < _UNITS_FOR_THREE_REPEATS or (
+        classes is not None
+        and np.bincount(classes.codes).min() < _RAREST_CLASS_FOR_FEWER_REPEATS
+    ):
+        return _FOLDS, _REPEATS
+    return _FOLDS, 3 if n_units < _UNITS_FOR_ONE_PASS or for_differences else 1
 
 
 def _draw_own(
