@@ -19,7 +19,7 @@ def each_against_rest(outputs: Outputs) -> Iterator[tuple[BoolArray, FloatArray]
         if scores.ndim == 2:
             yield truth == label, scores[:, label]
         else:
-            yield truth == label, scores if label else -scores
+            yield truth == label, scores if label else -1.0 * scores
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Thresholds:
     def of(
         cls, outputs: Outputs, is_positive: BoolArray, scores: FloatArray
     ) -> "Thresholds":
-        scores, segments = np.negative(scores), outputs.segments
+        scores, segments = np.negative(scores, dtype=float), outputs.segments
         order = _sort_within_segments(outputs, scores)
         scores, is_positive = scores[order], is_positive[order]
         is_new = np.ones(len(order), dtype=bool)

@@ -83,3 +83,10 @@ def test_a_figure_that_the_rows_do_not_determine_is_nan(p, y, is_defined):
     assert [
         np.isfinite(each.estimate(0.95).value) for each in found.values()
     ] == is_defined
+
+
+def test_the_slopes_optimism_is_its_bias_on_few_rows():
+    samples = (_draw(60, seed, stretch=1, shift=0) for seed in range(300))
+    slopes = [measure_calibration(*each, design_of(60))["slope"] for each in samples]
+    bias = np.mean([each.value for each in slopes]) - 1
+    assert np.mean([each.optimism for each in slopes]) == pytest.approx(bias, rel=0.5)

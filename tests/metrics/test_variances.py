@@ -74,6 +74,32 @@ def test_each_repeat_has_its_own_influence(name, kind):
     assert both.uncertainty.row_variance == pytest.approx(np.mean(variances))
 
 
+@pytest.mark.parametrize(("name", "kind"), SMOOTH)
+def test_the_same_predictions_twice_say_no_more(name, kind):
+    scorer, output, target, _ = _setup(name, kind, 60, False)
+    once = scorer.measure(output, target, design_of(60))
+    twice = scorer.measure(
+        np.concatenate([output] * 2), target, Design.of(folds(60, 1, 2))
+    )
+    ends = [x.scale.ends(x.value, once.uncertainty, 0.95) for x in (once, twice)]
+    assert_allclose(*ends)
+    assert twice.optimism == pytest.approx(once.optimism)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("ks", "binary"),
+        ("average_precision", "multiclass"),
+        ("roc_auc_ovo", "multiclass"),
+    ],
+)
+def test_a_mean_over_folds_varies_as_its_folds_do(name, kind):
+    scorer, output, target, _ = _setup(name, kind, 160, False)
+    found = scorer.measure(output, target, design_of(160, 3))
+    assert_allclose(found.uncertainty.split_values, found.fold_scores)
+
+
 @pytest.mark.parametrize("weighted", [False, True])
 def test_half_samples_give_the_variance_of_a_mean(weighted, monkeypatch):
     monkeypatch.setattr("sklearn_holdout._metrics.half_samples._N_HALVES", 400)
