@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn import clone
+from sklearn import clone, model_selection
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.discriminant_analysis import (
     LinearDiscriminantAnalysis,
@@ -31,6 +31,11 @@ from sklearn_holdout._engine import (
     draw_splits,
     predict_held_out,
 )
+from sklearn_holdout._engine.plan import plan_chains
+from sklearn_holdout._engine.read_steps import read_steps
+from sklearn_holdout._engine.split_data import make_split_data
+from sklearn_holdout._shortcuts.logistic.leave_one_out import FullFit
+from sklearn_holdout._shortcuts.logistic.objective import DesignMatrix
 
 from .parity import SPLITTERS, assert_parity, make_data, share_refitted
 from .tables import LEAVING, NUMBERS, TEXTS, draw_steps, make_table, usual_steps
@@ -223,3 +228,59 @@ def test_random_steps_match_refitting(seed):
     table, y = make_table(2, 24, rng.choice(list(LEAVING)), seed)
     model = [RidgeClassifier(), LinearDiscriminantAnalysis(), GaussianNB()][seed % 3]
     assert_parity(make_pipeline(*draw_steps(rng), model), table, y, K_FOLD)
+
+
+def test_only_a_column_of_two_categories_loses_one_if_binary():
+    model = make_pipeline(usual_steps(drop="if_binary"), Ridge())
+    (result,) = assert_parity(model, *make_table(0), K_FOLD)
+    assert share_refitted(result) == 0
+
+
+def test_a_scaler_that_may_meet_sparse_rows_is_really_fitted():
+    """It fails on those, and only the folds that train on the last row have them."""
+    table = pd.DataFrame({"kind": [*"ab" * 9, "a", "c"]})
+    encoder = OneHotEncoder(handle_unknown="ignore")
+    columns = make_column_transformer((encoder, ["kind"]), sparse_threshold=0.4)
+    model = make_pipeline(columns, StandardScaler(), LogisticRegression())
+    splits = list(model_selection.KFold(5).split(table))[::-1]
+    y = np.arange(20) % 5 < 2
+    (result,) = assert_parity(model, table, y, model_selection.check_cv(splits))
+    assert result.failure
+
+
+def test_a_fill_from_all_rows_is_no_extreme_of_a_fold():
+    """With the outlier, the mean lies beyond every other value."""
+    X, y = numbers_with_gaps(0, 12)
+    X[3, 0] = 60
+    model = make_pipeline(SimpleImputer(), MinMaxScaler(), Ridge())
+    (result,) = assert_parity(model, X, y, LOO)
+    assert result.outcomes == {}
+
+
+def test_replayed_logistic_fits_get_each_folds_fills():
+    model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
+    X, y = numbers_with_gaps(2, 14)
+    (result,) = assert_parity(model, X, y, LOO, DECISIONS, allow_near_optimum=True)
+    assert result.outcomes == {}
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_first_newton_step_has_the_gradient_of_the_folds_fills(n_classes):
+    """Most labels are decided after that step, which nothing else corrects."""
+    X, y = numbers_with_gaps(n_classes, 60)
+    model = LogisticRegression(max_iter=1000)
+    cv = CrossValidation(X, y, draw_splits(LOO, X, y))
+    candidate = Candidate(make_pipeline(SimpleImputer(), model), (("predict",),))
+    (chain,) = plan_chains([candidate], save_work=True)
+    columns, _ = read_steps(chain.steps[:-1], X).leave_one_out()
+    data = make_split_data(cv, chain, columns, cv.splits, slice(None))
+    fits = FullFit(model, DesignMatrix.of(model, data, None), data)._start(
+        np.arange(60)
+    )
+    assert len(fits.rows) > 50
+    for row, start, ours in zip(
+        fits.rows, fits.coefficients, fits.gradients, strict=True
+    ):
+        design = DesignMatrix.of(model, data, row)
+        _, gradient = design.loss_and_gradient(start, design.penalty(model))
+        np.testing.assert_allclose(ours, gradient, atol=1e-9)
