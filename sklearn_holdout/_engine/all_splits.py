@@ -17,6 +17,7 @@ from .held_out import HeldOutPredictions, SplitResult
 from .plan import Chain, runs
 from .read_steps import read_steps
 from .split_data import ModelInput
+from .threads import limit_threads
 
 # A shortcut and the real fit that checks it cost about two fits.
 _LEAST_FITS = 3
@@ -85,13 +86,15 @@ class _GroupSolver:
 
     def solve(self, steps: ColumnSteps | ModelInput) -> dict[int, HeldOutPredictions]:
         """Return the predictions of the chains that have a decided split, by index."""
+        shape = steps.X.shape if isinstance(steps, ModelInput) else steps.shape
         try:
-            if isinstance(steps, ModelInput):
-                self._at_once(steps)
-            elif steps.only_scales:
-                self._at_once(steps.on_all_rows())
-            else:
-                self._one_by_one(steps, self._regular_splits(steps))
+            with limit_threads(*shape, self._chains[0].shortcut().holds_kernel):
+                if isinstance(steps, ModelInput):
+                    self._at_once(steps)
+                elif steps.only_scales:
+                    self._at_once(steps.on_all_rows())
+                else:
+                    self._one_by_one(steps, self._regular_splits(steps))
         except NotCovered as reason:
             self.refusal = str(reason)
         return {} if self.refusal == DISAGREED else self._results

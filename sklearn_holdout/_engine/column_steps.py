@@ -42,6 +42,14 @@ class ColumnSteps:
                 raise NotCovered("no shortcut for so many sparse columns")
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """The rows, and the most columns that a fold may have."""
+        return self.n_rows, sum(
+            int(b.codes.max()) + 1 if isinstance(b, Categories) else _most_stored(b)
+            for b in self.blocks
+        )
+
+    @property
     def only_scales(self) -> bool:
         """Whether all folds have the same columns, but for their origins and scales."""
         return all(isinstance(b, Numbers) and b.fill is None for b in self.blocks)

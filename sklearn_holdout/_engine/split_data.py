@@ -10,7 +10,7 @@ from sklearn.base import is_classifier
 
 from .._data import FloatArray, IntArray, check_weights
 from .._shortcuts._scaling import Fills, Scaling
-from .._shortcuts.base import NotCovered, SplitData
+from .._shortcuts.base import MOST_KERNEL_ROWS, NotCovered, SplitData
 from .._splitters.splits import Splits
 from .cross_validation import CrossValidation
 from .plan import Chain
@@ -78,6 +78,11 @@ def make_split_data(
         raise NotCovered("float32 X makes a refit's real values inexact")
     if min(splits.test_sizes.min(), splits.train_sizes.min()) == 0:
         raise NotCovered("a split has an empty side")
+    if (
+        shortcut.holds_kernel
+        and np.max([splits.test_sizes, splits.train_sizes]) > MOST_KERNEL_ROWS
+    ):
+        raise NotCovered(f"no kernel of more than {MOST_KERNEL_ROWS:,} rows is held")
     y, n_classes = _labels(cv) if classifier else (_target(cv), 0)
     weights = _weights(last.fit_params.get("sample_weight"), len(y))
     return SplitData(

@@ -18,6 +18,8 @@ Check: TypeAlias = Callable[[Any], bool]
 
 # Real values must agree with refitting to this share of their scale.
 TOLERANCE = 1e-8
+# A kernel of this many rows takes 128 MB.
+MOST_KERNEL_ROWS = 4_000
 
 
 class NotCovered(Exception):
@@ -146,6 +148,8 @@ class Shortcut(_Declaration):
 
     ``ignores_sparsity`` says that the model fits sparse rows as it would dense ones.
     Without ``accepts_scaling``, steps that learn anything are really fitted, by fold.
+    ``holds_kernel`` says that memory grows with the square of the rows, which are
+    then limited to ``MOST_KERNEL_ROWS``.
     """
 
     solve: Callable[[Sequence[Any], SplitData], Sequence[ShortcutResult]]
@@ -155,6 +159,7 @@ class Shortcut(_Declaration):
     accepts_scaling: bool = True
     ignores_sparsity: bool = False
     by_fold: bool = False
+    holds_kernel: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

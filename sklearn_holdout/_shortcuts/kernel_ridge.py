@@ -13,7 +13,6 @@ from scipy.linalg import cho_solve
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from .._data import FloatArray, IntArray
-from ._kernels import require_small_kernel
 from ._moments import EPSILON, splits_with
 from .base import (
     TOLERANCE,
@@ -86,7 +85,6 @@ class _Kernel:
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     splits = data.splits
-    require_small_kernel(max(splits.train_sizes.max(), splits.test_sizes.max()))
     # Equal penalties are solved once, so that their candidates tie exactly.
     alphas, alpha_of_model = np.unique(
         [float(model.alpha) for model in models], return_inverse=True
@@ -191,4 +189,5 @@ SHORTCUT = Shortcut(
     varying=("alpha",),
     accepts_weights=True,
     accepts_scaling=False,
+    holds_kernel=True,
 )

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC, SVR
 
-from sklearn_holdout._shortcuts import _kernels
+from sklearn_holdout._engine import split_data
 from sklearn_holdout._shortcuts.svm.kernel import RadialKernel
 
 from .parity import AWKWARD, SPLITTERS, assert_parity, make_data, scaled, share_refitted
@@ -66,7 +66,7 @@ def test_kernel_ridge_behind_steps():
     "models", [grid(KernelRidge(), alpha=[1, 2, 3]), grid(SVR(), C=[1, 2, 3])]
 )
 def test_a_large_kernel_is_not_held(models, monkeypatch):
-    monkeypatch.setattr(_kernels, "MOST_ROWS", 14)
+    monkeypatch.setattr(split_data, "MOST_KERNEL_ROWS", 14)
     results = assert_parity(models, *make_data(n_classes=0), FOLDS)
     assert results[0].engine == "refit: no kernel of more than 14 rows is held"
 

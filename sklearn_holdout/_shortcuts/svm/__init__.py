@@ -13,7 +13,6 @@ import numpy as np
 from sklearn import config_context
 
 from ..._data import FloatArray
-from .._kernels import require_small_kernel
 from .._ties import splits_with_ties
 from ..base import (
     TOLERANCE,
@@ -40,7 +39,6 @@ _COST_OF_KERNEL = 0.4
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     train, test = data.splits.train(0), data.splits.test(0)
-    require_small_kernel(max(len(train), len(test)))
     X = np.ascontiguousarray(data.X[np.concatenate([train, test])])
     by_gamma = defaultdict(list)
     for position in np.argsort([model.C for model in models]):
@@ -138,4 +136,5 @@ SHORTCUT = Shortcut(
     varying=("C", "gamma", "epsilon"),
     accepts_weights=True,
     by_fold=True,
+    holds_kernel=True,
 )
