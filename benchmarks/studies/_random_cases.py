@@ -28,6 +28,8 @@ import sklearn_holdout
 from tests.shortcuts.parity import AWKWARD, make_data
 from tests.shortcuts.tables import LEAVING, draw_steps, make_table
 
+from ._random_searches import SEARCHED_MODELS, SEARCHED_STEPS
+
 # Stands for a share for each class, in a list of choices.
 PRIORS = "priors"
 _INTERCEPT = {"fit_intercept": [True, True, False]}
@@ -187,7 +189,10 @@ class Case:
 def draw_case(seed):
     rng = np.random.default_rng(seed)
     is_ensemble, shares_steps = rng.random(2) < 0.1
-    kind, choices = _pick(rng, ENSEMBLES if is_ensemble else MODELS)
+    searches_model, searches_step = seed % 10 in (7, 8), seed % 10 == 9
+    models = ENSEMBLES if is_ensemble else MODELS
+    kind, choices = _pick(rng, SEARCHED_MODELS if searches_model else models)
+    is_ensemble = "n_estimators" in choices if searches_model else is_ensemble
     n_classes = _pick(rng, [2, 2, 3, 5]) if is_classifier(kind()) else 0
     settings = {name: _pick(rng, values) for name, values in choices.items()}
     for name in [name for name, value in settings.items() if value == PRIORS]:
@@ -201,6 +206,10 @@ def draw_case(seed):
         steps = [_pick(rng, _IMPUTERS), *steps]
     elif layout == "mixed":
         steps = draw_steps(rng)
+    grid = {}
+    if searches_step:
+        step, name, sizes = _pick(rng, SEARCHED_STEPS)
+        steps, grid = [*steps, step], {f"step{len(steps)}__{name}": sizes}
     estimator = Pipeline(
         [*((f"step{i}", s) for i, s in enumerate(steps)), ("m", model)]
     )
@@ -214,10 +223,13 @@ def draw_case(seed):
     else:
         X, y, quirks = _draw_data(rng, kind, n_classes, n_rows, layout == "gaps")
     function = _pick(rng, ["cross_val_score", "cross_validate", "cross_val_predict"])
-    if is_ensemble or shares_steps or rng.random() < 0.3:
+    share_of_searches = 0.85 if searches_model else 0.3
+    if is_ensemble or shares_steps or grid or rng.random() < share_of_searches:
         function = _pick(rng, ["GridSearchCV", "RandomizedSearchCV"])
     cv = _draw_splitter(rng, function, one_row_tests, n_classes, n_rows)
-    grid = {prefix + next(iter(choices)): next(iter(choices.values()))}
+    grid |= {prefix + next(iter(choices)): next(iter(choices.values()))}
+    if "shrinking" in choices:
+        grid[prefix + "gamma"] = [model.gamma, 0.1]
     metrics = _list_metrics(model, n_classes, one_row_tests)
     works_in_place = not all(getattr(step, "copy", True) for step in steps)
     if function == "cross_validate" and works_in_place:

@@ -35,7 +35,7 @@ def test_only_the_fit_that_checks_a_shortcut_is_limited(monkeypatch):
     X, y = make_data()
     y[0] = 2  # The fold that leaves out this class is refitted.
     cross_val_score(LinearDiscriminantAnalysis(), X, y, cv=LeaveOneOut())
-    assert seen[:2] == [1, 2]
+    assert (seen[0], seen[-1]) == (1, 2)
     assert set(counts()) == {2}
 
 
