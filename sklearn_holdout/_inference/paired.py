@@ -36,12 +36,16 @@ def difference(
     *,
     baseline: float = math.nan,
     greater_is_better: bool = True,
+    against_average: bool = False,
 ) -> Estimate:
     """Return the first value minus the second, with an interval and a p-value.
 
     ``baseline`` is the best constant's value. It matters only near leave-one-out,
     where a tie in the fit breaks against each row left out. A model can then score far
     below chance, so the interval also allows for its being as good as the baseline.
+
+    With ``against_average``, the second value stands for the mean over train sets, as
+    in a learning curve. How its models vary is then no source of error.
     """
     gap, nan = first.value - second.value, math.nan
     paired = first.uncertainty - second.uncertainty
@@ -50,7 +54,7 @@ def difference(
     if first.is_count and paired.design.is_one_plain_test:
         return _mcnemar(gap, first.factor, paired, confidence)
     span = max(first.scale.span, second.scale.span)
-    variance, df, method = _choose_test(first, second, paired, span)
+    variance, df, method = _choose_test(first, second, paired, span, against_average)
     error = abs(first.factor) * math.sqrt(variance)
     if not df:
         return Estimate(gap, nan, nan, confidence, "no test holds here", nan)
@@ -72,7 +76,11 @@ def difference(
 
 
 def _choose_test(
-    first: Measurement, second: Measurement, paired: Uncertainty, span: float
+    first: Measurement,
+    second: Measurement,
+    paired: Uncertainty,
+    span: float,
+    against_average: bool,
 ) -> _TTest:
     """Return the test that suits the design, for terms that differ by ``span``."""
     # As in Bonett and Price's interval, each model gets a pseudo-count of one row that
@@ -97,7 +105,10 @@ def _choose_test(
     is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
     if paired.shows_between_model_variance:
         is_sensitive = is_of_classes or isinstance(first.scale, Bounded | SquaredErrors)
-        variance = _variance_over_repeats(paired, is_sensitive) + 2 * pseudo_count
+        varying = first.uncertainty if against_average else paired
+        between_models = varying.components.between_models
+        variance = _variance_over_repeats(paired, between_models, is_sensitive)
+        variance += 2 * pseudo_count
         df = jackknife_df if paired.design.n_splits >= _MANY_SPLITS else df
         source = paired.describe("the variance between the splits' models")
         return _TTest(variance, df, f"paired t test{source}")
@@ -107,13 +118,15 @@ def _choose_test(
     return _TTest(variance, df, f"paired t test{paired.describe()}")
 
 
-def _variance_over_repeats(paired: Uncertainty, is_sensitive: bool) -> float:
+def _variance_over_repeats(
+    paired: Uncertainty, between_models: float, is_sensitive: bool
+) -> float:
     """Return the jackknife variance, plus the larger of two signs of instability.
 
     The constants are from the simulations in doc/evidence.rst.
     """
     of_rows = paired.of_fixed_model().variance()
-    between_models, interaction = paired.components
+    interaction = paired.components.interaction
     # The splits' models share most of their rows, so models fitted on new data vary
     # more: by up to the factor of the delete-d jackknife (Shao and Wu, 1989).
     delete_d = 1 / paired.design.test_to_train

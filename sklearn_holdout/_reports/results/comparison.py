@@ -175,7 +175,10 @@ class Comparison(StorableResult):
             return known[a, b, key]
         if (b, a, key) in known:
             return _negated(known[b, a, key])
-        return first._minus(second, key)
+        caller = "This difference"
+        other = second._measurement(key, caller)
+        gap = first._measured(caller).difference(key, other, first._confidence)
+        return second._about.claimed(first._about.claimed(gap))
 
     def no_worse(
         self, a: Any, than: Any, margin: float = 0.01, metric: str | None = None

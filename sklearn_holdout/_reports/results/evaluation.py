@@ -319,13 +319,6 @@ class Evaluation(StorableResult):
             )
         return found
 
-    def _minus(self, other: "Evaluation", key: str) -> Estimate:
-        """Return a metric minus that of another model on the same test rows."""
-        caller = "This difference"
-        theirs = other._measurement(key, caller)
-        gap = self._measured(caller).difference(key, theirs, self._confidence)
-        return other._about.claimed(self._about.claimed(gap))
-
     def _from_baseline(self, key: str) -> Estimate:
         """Return a metric minus that of the best constant prediction for it."""
         if key == self._metric_key(None) and self._lead is not None:

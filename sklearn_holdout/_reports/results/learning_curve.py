@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._data import IntArray
-from ..._inference import Estimate
+from ..._inference import Estimate, difference
 from ..._render import Canvas, Curve, Document, Page, Table, draw_curves
 from .bayes_bound import bound_note, complement, limit_of
 from .evaluation import Evaluation
@@ -38,8 +38,8 @@ class LearningCurve(StorableResult):
     evaluations : tuple of Evaluation
         The report for each size.
     gain : Estimate
-        The first metric on the most rows minus that on about half as many, paired on
-        the same test rows. For a loss, an improvement is negative.
+        The first metric on the most rows minus its mean on about half as many, paired
+        on the same test rows. For a loss, an improvement is negative.
     bayes_error : Estimate or None
         The least possible error rate, or cost, if ``bayes`` was given.
     failures : mapping of int to str
@@ -64,7 +64,12 @@ class LearningCurve(StorableResult):
         bayes_metric: str,
     ) -> "LearningCurve":
         sizes, reports = np.array(list(by_size)), tuple(by_size.values())
-        gain = reports[-1]._minus(reports[_half(sizes)], reports[-1]._metric_key(None))
+        full, half = reports[-1], reports[_half(sizes)]
+        pair = [
+            each._measurement(full._metric_key(None), "gain") for each in (full, half)
+        ]
+        gap = difference(pair[0], pair[1], full._confidence, against_average=True)
+        gain = full._about.claimed(gap)
         return cls(sizes, reports, gain, bayes_error, failures, title, bayes_metric)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
