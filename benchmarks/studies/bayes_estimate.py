@@ -13,7 +13,7 @@ from sklearn_holdout import estimate_bayes_error, problems
 from . import _bayes_samples as samples
 
 N_ROWS = 2_000
-N_SEEDS = 6
+N_SEEDS = 4
 NAMED = {
     "twonorm": problems.twonorm,
     "threenorm": problems.threenorm,

@@ -21,7 +21,7 @@ from sklearn_holdout import estimate_bayes_error
 from ._bayes_samples import draw_labels, with_label_noise
 
 N_ROWS = 3_000
-N_SEEDS = 5
+N_SEEDS = 3
 COST_OF_MISSING_THE_RAREST = 5
 MOVED_SHARE = 0.1
 # Each table's target, then the columns to leave out.
@@ -116,7 +116,7 @@ def main():
         ("set aside", SET_ASIDE, N_SEEDS, None),
         ("set aside, with costs", SET_ASIDE, 1, "costs"),
         ("set aside, with times", SET_ASIDE, 1, "times"),
-        ("used in tuning", TUNING, 3, None),
+        ("used in tuning", TUNING, 1, None),
     ]:
         runs = np.zeros((len(tables), len(LABELLINGS), n_seeds, 3))
         for name, of_table in zip(tables, runs, strict=True):
