@@ -81,10 +81,6 @@ class CrossValidation:
     n_jobs: int | None = None
     pre_dispatch: int | str = "2*n_jobs"
 
-    @property
-    def folds(self) -> Splits:
-        return self.splits
-
     def subset(self, splits: Iterable[int]) -> "CrossValidation":
         """Return the same on these splits, which are numbered from 0 again."""
         return replace(self, splits=self.splits.subset(splits))

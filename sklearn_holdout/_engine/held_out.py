@@ -91,10 +91,6 @@ class HeldOutPredictions:
     pending: BoolArray = field(default_factory=lambda: np.zeros(0, dtype=bool))
 
     @property
-    def folds(self) -> Splits:
-        return self.splits
-
-    @property
     def failure(self) -> Failure | None:
         """The first error, if any."""
         failures = (self.outcomes[split].failure for split in sorted(self.outcomes))

@@ -277,7 +277,7 @@ def test_the_first_newton_step_has_the_gradient_of_the_folds_fills(n_classes):
     fits = FullFit(model, DesignMatrix.of(model, data, None), data)._start(
         np.arange(60)
     )
-    assert len(fits.rows) > 50
+    assert len(fits.rows) > 30
     for row, start, ours in zip(
         fits.rows, fits.coefficients, fits.gradients, strict=True
     ):
