@@ -66,5 +66,5 @@ def _correlation(first: Measurement, second: Measurement) -> float:
                 np.bincount(clusters, each.deviations[0], size)
                 for clusters, each in zip(codes, pair, strict=True)
             )
-            least = min(least, a @ b / (math.sqrt((a @ a) * (b @ b)) or 1.0))
+            least = min(least, float(a @ b) / (math.sqrt((a @ a) * (b @ b)) or 1.0))
     return least

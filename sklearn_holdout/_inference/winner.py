@@ -40,8 +40,8 @@ def estimate_winner(
     high = value + math.hypot(plain.high - plain.value, optimism)
     if best.scale is not None and not math.isnan(low):
         unscaled = best.scale.limits((best.value - best.offset) / best.factor)
-        limits = sorted(best.factor * end + best.offset for end in unscaled)
-        value, low, high = np.clip([value, low, high], *limits)
+        least, most = sorted(best.factor * end + best.offset for end in unscaled)
+        value, low, high = np.clip([value, low, high], least, most)
     method = f"the best of {len(ranked):,}, less its bootstrap optimism; {plain.method}"
     return replace(plain, value=value, low=low, high=high, method=method)
 

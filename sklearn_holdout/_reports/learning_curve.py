@@ -137,7 +137,7 @@ def evaluate_learning_curve(
         dict(sorted(evaluations.items())),
         failures,
         f"{next(iter(models))} on {resampling.description}",
-        bound and bound.error,
+        bound.error if bound else None,
         setting.target.loss_name,
     )
 

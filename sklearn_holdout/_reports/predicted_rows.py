@@ -157,11 +157,12 @@ def _read_truth(
 ) -> Target:
     n_rows = count_rows(y_true)
     has_scores = any(each.y_score is not None for each in models)
+    classifier: bool | None
     if has_scores or any(each is not None for each in (classes, pos_label, costs)):
         classifier = True
     elif (classifier := asks_for_labels(scoring)) is None:
         classifier = are_classes(y_true, models, n_rows)
-    known = [] if classes is None else [classes]
+    known: list[Any] = [] if classes is None else [classes]
     if classifier and classes is None and not has_columns(y_true):
         labelled = (each for each in models if each.y_pred is not None)
         found = (encode_labels(each.y_pred, each.pred_name).values for each in labelled)

@@ -22,7 +22,8 @@ def read_outputs(
 ) -> ModelOutputs:
     """Keep the responses that fit the target. A model must at least predict."""
     results = [held_out.outcomes[split] for split in sorted(held_out.outcomes)]
-    responses, faults = {}, {}
+    responses: dict[str, np.ndarray] = {}
+    faults: dict[str, str] = {}
     for result in results:
         if result.fit_failure:
             raise Unavailable(result.fit_failure.message)

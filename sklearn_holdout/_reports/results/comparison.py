@@ -120,7 +120,7 @@ class Comparison(StorableResult):
                 name: result.excess[name] for name in names if name in result.excess
             },
             _tied=tuple(names[rank] for rank in tied),
-            selected=first._held_out and winner_of(ranked.values(), metric),
+            selected=winner_of(ranked.values(), metric) if first._held_out else None,
         )
 
     @property

@@ -96,7 +96,7 @@ class LearningCurve(StorableResult):
                 name, estimates = "error_rate", list(map(complement, estimates))
             level = np.full(2, self.bayes_error.value)
             label = f"Bayes bound: {level[0]:{number_format(estimates)}}"
-            references = [Curve(label, self.sizes[[0, -1]], level, level, level)]
+            references = [Curve(label, 1.0 * self.sizes[[0, -1]], level, level, level)]
         curve = Curve.of("held-out score", self.sizes, estimates)
         labels = "train rows", short_name(name)
         ax = draw_curves(ax, [curve], references, self._heading(), labels, limits=None)

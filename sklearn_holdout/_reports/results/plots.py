@@ -256,7 +256,9 @@ def _plot_curves(
     if kind == "precision_recall":
         shares = {contest.prevalence().value for _, contest in contests}
         chance = (
-            [_line("chance", _ENDS, np.full(2, *shares))] if len(shares) == 1 else []
+            [_line("chance", _ENDS, np.full(2, min(shares)))]
+            if len(shares) == 1
+            else []
         )
         return draw_curves(ax, curves, chance, title, ("recall", "precision"))
     if kind == "roc":
