@@ -61,7 +61,8 @@ def draw_panels(ax: Canvas, panels: Sequence[Sequence[Interval]], title: str) ->
     """Draw sets of rows one below the other, each set on a scale of its own."""
     heights = [len(rows) + _TICK_ROOM for rows in panels]
     ax = get_axes(ax, (8.0, 1.4 + 0.3 * sum(heights)))
-    places, entries = [], {}
+    places: list[float] = []
+    entries: dict[str, object] = {}
     for top, rows in zip(np.cumsum([0, *heights]), panels, strict=False):
         bounds = (0, top - 0.6, 1, len(rows) + 0.2)
         panel = ax.inset_axes(bounds, transform=ax.transData)
@@ -100,12 +101,13 @@ def _draw_rows(
     # An end that is infinite runs to the edge.
     ax.set(xlim=ax.get_xlim(), ylim=(len(rows) - 0.4, -0.6))
     colours = np.where(is_marked, blue, GREY).tolist()
-    ax.hlines(places, *ends.clip(*ax.get_xlim()), colors=colours, linewidth=2, zorder=1)
+    lows, highs = ends.clip(*ax.get_xlim())
+    ax.hlines(places, lows, highs, colors=colours, linewidth=2, zorder=1)
     ax.set_axisbelow(True)
     ax.grid(axis="x", alpha=0.3)
 
 
-def _name_rows(ax: "Axes", places: FloatArray, rows: Sequence[Interval]) -> None:
+def _name_rows(ax: "Axes", places: np.ndarray, rows: Sequence[Interval]) -> None:
     ax.set_yticks(places, [literal(row.name, 36) for row in rows])
     if any(row.text for row in rows):
         right = ax.secondary_yaxis("right")
