@@ -29,9 +29,11 @@ _Solver: TypeAlias = PermutedLinear | PermutedNeighbours
 
 _LINEAR = ("least squares", "linear discriminant")
 # Permutations are solved in batches whose arrays hold about this many values.
-_BATCH_VALUES = 2**18
+_BATCH_VALUES = 2**17
 # On folds that are drawn again, more columns are quicker one permutation at a time.
 _MOST_COLUMNS = 64
+# There, a split is given up once its refits outnumber its solutions by this many.
+_SPARE_REFITS = 3
 _IGNORING_TARGET = {
     "compose": "ColumnTransformer",
     "decomposition": "FactorAnalysis KernelPCA PCA TruncatedSVD",
@@ -69,39 +71,54 @@ class PermutedRun:
         self._has_shortcut = self._name in (*_LINEAR, "nearest neighbours") and (
             len(self._shared) == len(chain.steps) - 1
         )
+        self._has_fixed_splits = has_fixed_splits
         if not has_fixed_splits:
             self._data, self._columns = self._read_all_rows()
         elif not (self._shared or self._has_shortcut):
             raise NotCovered("no work is the same for all permutations")
 
-    def on_fixed(self, split: int, orders: IntArray) -> Iterator[HeldOutPredictions]:
-        """Yield batches of predictions for one of the call's own splits."""
+    def predict(
+        self, orders: IntArray, drawn: Sequence[Splits]
+    ) -> Iterator[Iterator[HeldOutPredictions]]:
+        """Yield each split's batches of predictions, given each order's splits."""
+        splits = range(drawn[0].n_splits)
+        if self._has_fixed_splits:
+            return (self._on_fixed(split, orders) for split in splits)
+        if len({(*each.train_sizes, *each.test_sizes) for each in drawn}) > 1:
+            raise NotCovered("the permutations' splits differ in size")
+        return (self._on_redrawn(split, orders, drawn) for split in splits)
+
+    def _on_fixed(self, split: int, orders: IntArray) -> Iterator[HeldOutPredictions]:
         fold = self._transform(Fold.of(self._cv, split, self._chain), self._shared)
         prepared = None
         if self._has_shortcut:
             with suppress(NotCovered, np.linalg.LinAlgError), np.errstate(all="ignore"):
                 prepared = self._prepare(fold)
-        width = getattr(self._model, "n_neighbors", 1) if prepared else 1
+        width = getattr(self._model, "n_neighbors", 2) if prepared else 1
         for batch in self._batches(len(orders), width):
             some = orders[batch]
             sides = some.take(fold.train, axis=1), some.take(fold.test, axis=1)
             yield self._predict(some, *sides, prepared, lambda _: fold.copy())
 
-    def on_redrawn(
+    def _on_redrawn(
         self, split: int, orders: IntArray, drawn: Sequence[Splits]
     ) -> Iterator[HeldOutPredictions]:
-        """The same for a split of each permutation's own, all of one shape."""
+        balance = _SPARE_REFITS
         for batch in self._batches(len(orders), self._data.X.shape[1]):
-            yield self._on_own_rows(split, orders[batch], drawn[batch])
+            solves = self._has_shortcut and balance > 0
+            held_out = self._on_own_rows(split, orders[batch], drawn[batch], solves)
+            balance += held_out.splits.n_splits - 2 * len(held_out.outcomes)
+            yield held_out
 
     def _on_own_rows(
-        self, split: int, orders: IntArray, drawn: Sequence[Splits]
+        self, split: int, orders: IntArray, drawn: Sequence[Splits], solves: bool
     ) -> HeldOutPredictions:
         train = np.array([splits.train(split) for splits in drawn])
         test = np.array([splits.test(split) for splits in drawn])
         prepared = None
-        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-            prepared = self._data, PermutedLinear(self._columns, train, test)
+        if solves:
+            with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+                prepared = self._data, PermutedLinear(self._columns, train, test)
 
         def fold(k: int) -> Fold:
             return Fold.of(replace(self._cv, splits=drawn[k]), split, self._chain)
@@ -111,13 +128,10 @@ class PermutedRun:
         return self._predict(orders, *sides, prepared, fold)
 
     def _batches(self, count: int, width: int) -> Iterator[slice]:
-        width = max(width, len(self._cv.labels.values) if self._is_classifier else 1)
+        if is_classifier(self._model) and self._cv.has_labels:
+            width = max(width, len(self._cv.labels.values))
         size = max(1, _BATCH_VALUES // (width * self._cv.splits.n_rows))
         return (slice(start, start + size) for start in range(0, count, size))
-
-    @property
-    def _is_classifier(self) -> bool:
-        return is_classifier(self._model) and self._cv.has_labels
 
     def _read_all_rows(self) -> tuple[SplitData, LinearColumns]:
         if self._name not in _LINEAR:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import islice
 from math import ceil
 from typing import Any
 
@@ -24,6 +22,7 @@ from .._data import (
 )
 from .._engine import HeldOutPredictions, predict_held_out
 from .._engine.permuted import PermutedRun
+from .._engine.refit import CannotCopy
 from .._meta_estimators import Binding
 from .._meta_estimators.weights import is_routing
 from .._metrics import LABELS
@@ -119,9 +118,8 @@ def permutation_test_score(
     scorer = _TargetScorer(arguments, scorers, estimator, binding, engine)
     score = scorer.mean_score(arguments)
     orders = _permutations(n_rows, codes, n_permutations, rng)
-    share = ceil(n_permutations / effective_n_jobs(n_jobs))
-    tasks = scorer.tasks(orders, score, share)
-    permuted = np.hstack(Parallel(n_jobs=n_jobs, verbose=verbose)(tasks))
+    calls = scorer.calls(orders, n_permutations, effective_n_jobs(n_jobs), score)
+    permuted = np.hstack(Parallel(n_jobs=n_jobs, verbose=verbose)(calls))
     return score, permuted, (np.sum(permuted >= score) + 1.0) / (n_permutations + 1)
 
 
@@ -129,7 +127,9 @@ def _permutations(
     n_rows: int, groups: IntArray | None, count: int, rng: np.random.RandomState
 ) -> Iterator[IntArray]:
     """Yield orders of the rows, drawn group by group as scikit-learn draws them."""
-    groups = np.zeros(n_rows, dtype=np.intp) if groups is None else groups
+    if groups is None:
+        yield from (rng.permutation(n_rows) for _ in range(count))
+        return
     rows = groups.argsort(kind="stable")
     members = np.split(rows, np.bincount(groups).cumsum()[:-1])
     for _ in range(count):
@@ -148,16 +148,16 @@ class _TargetScorer:
     binding: Binding
     engine: str
 
-    def tasks(
-        self, orders: Iterator[IntArray], real_score: float, share: int
+    def calls(
+        self, orders: Iterator[IntArray], count: int, n_workers: int, real_score: float
     ) -> Iterator[Any]:
-        """Yield joblib's calls: for blocks of at most ``share`` orders, or for each."""
+        """Yield joblib's calls: for blocks of orders, or else for each one."""
         real, is_fixed = self.arguments, has_fixed_splits(self.arguments.splitter)
         scorer = CandidateScorer(real, self.scorers, self.engine, n_jobs=1)
         plan = scorer.plan(self.estimator, self.binding)
         reader = plan.from_predictions.get("score")
         n_values = real.splits.n_rows * (1 if is_fixed else 1 + real.splits.n_splits)
-        size, run = min(share, _BLOCK_VALUES // n_values), None
+        size, run = min(ceil(count / n_workers), _BLOCK_VALUES // n_values), None
         # Weights and costs by row stay in place, whereas a block moves the targets.
         reads_rows = reader is None or reader.params or reader.scorer.row_scores
         if size >= _LEAST_BLOCK and not reads_rows:
@@ -168,10 +168,14 @@ class _TargetScorer:
             return
         labels = scorer.cv.labels if reader.classifier and reader.target else None
         draw = redrawing(real.splitter, real.X, real.y, labels, real.split_params)
-        # Each order is followed by its splits, since they may share a generator.
-        pairs = ((order, real.splits if is_fixed else draw(order)) for order in orders)
-        while block := list(islice(pairs, size)):
-            yield delayed(self._block_scores)(run, reader, block, real_score)
+        for start in range(0, count, size):
+            block = np.empty((min(size, count - start), real.splits.n_rows), np.intp)
+            drawn = []
+            # Each order is followed by its splits, since they may share a generator.
+            for row, order in zip(block, orders, strict=False):
+                row[:] = order
+                drawn.append(real.splits if is_fixed else draw(order))
+            yield delayed(self._block_scores)(run, reader, block, drawn, real_score)
 
     def permuted_score(
         self, order: IntArray, real_score: float, splits: Splits | None = None
@@ -187,25 +191,25 @@ class _TargetScorer:
         self,
         run: PermutedRun,
         reader: PredictionScorer,
-        block: list[tuple[IntArray, Splits]],
+        orders: IntArray,
+        drawn: list[Splits],
         real_score: float,
     ) -> FloatArray:
-        orders, drawn = np.array([pair[0] for pair in block]), [p[1] for p in block]
-        if has_fixed_splits(self.arguments.splitter):
-            predict = partial(run.on_fixed, orders=orders)
-        elif len({(*s.train_sizes, *s.test_sizes) for s in drawn}) == 1:
-            predict = partial(run.on_redrawn, orders=orders, drawn=drawn)
+        try:
+            by_split = [
+                np.hstack([_scores(reader, batch) for batch in batches])
+                for batches in run.predict(orders, drawn)
+            ]
+        except (CannotCopy, NotCovered):
+            means, is_open = np.empty(len(orders)), np.ones(len(orders), dtype=bool)
         else:
-            return np.array([self.permuted_score(o, real_score, s) for o, s in block])
-        by_split = [
-            np.concatenate([_scores(reader, batch) for batch in predict(split)])
-            for split in range(drawn[0].n_splits)
-        ]
-        means = np.column_stack(by_split).mean(axis=1)
-        # Scores that count labels already have scikit-learn's last digits.
-        if not (reader.classifier and reader.scorer.methods == LABELS):
-            for k in np.flatnonzero(np.isclose(means, real_score, TOLERANCE, 1e-12)):
-                means[k] = self.permuted_score(orders[k], real_score, drawn[k])
+            means = np.column_stack(by_split).mean(axis=1)
+            # Scores that count labels already have scikit-learn's last digits.
+            counts_labels = reader.classifier and reader.scorer.methods == LABELS
+            is_open = np.isclose(means, real_score, TOLERANCE, 1e-12)
+            is_open &= not counts_labels
+        for k in np.flatnonzero(is_open):
+            means[k] = self.permuted_score(orders[k], real_score, drawn[k])
         return means
 
     def mean_score(self, arguments: Arguments, rival: float | None = None) -> float:

@@ -10,7 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import sklearn_holdout as ours
@@ -181,3 +181,14 @@ def test_sparse_rows_are_refitted():
 def test_a_shortcut_that_disagrees_with_a_real_fit_is_dropped(monkeypatch):
     monkeypatch.setattr(linear, "_times", lambda rows, matrices: 2 * rows @ matrices)
     assert count_fits(Ridge(), *make_data(0), cv=FIXED) > 3 * N_PERMUTATIONS
+
+
+def test_splits_whose_sizes_change_are_solved_one_by_one():
+    options = {"cv": model_selection.StratifiedGroupKFold(3), "n_permutations": 4}
+    count_fits(LDA(), *make_data(2), groups=np.arange(N_ROWS) % 11 // 2 * 2, **options)
+
+
+def test_a_step_may_give_a_generator():
+    X, y = make_data(0)
+    steps = FunctionTransformer(lambda X: (row for row in X)), FunctionTransformer(list)
+    count_fits(make_pipeline(*steps, Ridge()), X, y, cv=FIXED, n_permutations=4)
