@@ -269,6 +269,13 @@ def _permutation_cases():
     fixed, stratified = model_selection.KFold(), model_selection.StratifiedKFold()
     for name, least, model, cv in (
         ("fixed folds: ridge", 100, ridge, fixed),
+        ("fixed folds: ridge regressor", 100, linear_model.Ridge(), fixed),
+        (
+            "fixed folds: scaled ridge",
+            100,
+            make_pipeline(StandardScaler(), ridge),
+            fixed,
+        ),
         ("fixed folds: LDA", 100, lda, fixed),
         ("fixed folds: neighbours", 30, neighbors.KNeighborsClassifier(), fixed),
         ("stratified folds: ridge", 20, ridge, stratified),

@@ -140,8 +140,8 @@ def test_awkward_columns_give_the_results_of_refitting(model, cv, change):
 @pytest.mark.parametrize("model", [RidgeClassifier(), LDA(), KNeighborsClassifier()])
 def test_a_class_may_vanish_from_the_train_rows(model):
     X, y = make_data(2)
-    y[:2] = "b"
-    count_fits(model, X, y, cv=FIXED)
+    y[0] = "b"
+    assert N_PERMUTATIONS < count_fits(model, X, y, cv=FIXED) < 3 * N_PERMUTATIONS
 
 
 @pytest.mark.parametrize(

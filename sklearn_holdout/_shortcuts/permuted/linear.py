@@ -39,7 +39,8 @@ class LinearColumns:
         columns, (n_rows, width) = CentredColumns(data), data.X.shape
         if width > n_rows and (not self.alpha or data.scaling.rescales):
             raise NotCovered("no shortcut for more columns than rows")
-        if not len(kept := np.flatnonzero(columns.varies)):
+        kept: IntArray = np.flatnonzero(columns.varies)
+        if not len(kept):
             raise NotCovered("every column is constant")
         spreads = np.sqrt(np.where(columns.varies, columns.squares / n_rows, 1))
         self.noise = np.linalg.norm((columns.noise / spreads)[kept])
@@ -56,7 +57,7 @@ class LinearColumns:
         self.by_std = (data.scaling.by_std & columns.varies)[kept]
         if len(kept) > n_rows:
             # Ridge is the same on any orthonormal axes that span the rows.
-            self.values = np.linalg.qr(self.values.T, mode="r").T
+            self.values = np.asarray(np.linalg.qr(self.values.T, mode="r")).T
             self.offsets = np.full(n_rows, np.linalg.norm(self.offsets))
             self.by_std = self.by_std[:n_rows]
         self.variances = np.square(self.values).mean(axis=0)

@@ -13,10 +13,11 @@ class PermutedNeighbours:
     """The neighbours that a fitted model finds for the test rows, ties included."""
 
     def __init__(self, fitted: Any, tested: Any) -> None:
+        if (k := fitted.n_neighbors) >= fitted.n_samples_fit_:
+            raise NotCovered("every train row is a neighbour")
         distances, self._rows = fitted.kneighbors(tested)
-        k = fitted.n_neighbors
         # For other distances a classifier may search in a way of its own.
-        if power_of(fitted) != 2 and k < fitted.n_samples_fit_:
+        if power_of(fitted) != 2:
             last, first_out = fitted.kneighbors(tested, k + 1)[0].T[-2:]
             if np.any(last == first_out):
                 raise NotCovered("too many neighbours are tied")
