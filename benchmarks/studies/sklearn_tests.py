@@ -27,7 +27,9 @@ DIFFERENCES = {
     "splitters take times and strata, and request them by default": """
         no_group_splitters_warns_with_groups splitter_get_metadata_routing
         splitter_set_split_request stratified_splitter_without_y""",
-    "splitters have more parameters": "cross_validator_with_default_params",
+    "splitters have more parameters": """
+        cross_validator_with_default_params leave_one_p_group_out""",
+    "a splitter that ignores groups and cuts one is refused": "nested_cv",
 }
 PRIVATE = {}
 

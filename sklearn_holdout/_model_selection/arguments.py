@@ -34,8 +34,8 @@ class Arguments:
     ----------
     X, y : array-like of shape (n_rows, ...)
         The user's data, in a form that can be indexed by row. ``y`` may be None.
-    splitter : splitter or iterable of (train, test)
-        What ``splits`` were drawn from.
+    splitter : splitter or None
+        What drew ``splits``; None if the user listed them.
     splits : Splits
         The outer splits, drawn once.
     metadata : RowMetadata
@@ -149,7 +149,8 @@ def read_arguments(
     if not isinstance(cv, InnerSplits):  # Else the outer call has bound the estimator.
         metadata = kept_apart(splits, cv, X, given.get("groups"), given.get("times"))
     keywords = params, split_params, routed["fit"], routed["score"]
-    return Arguments(X, y, cv, splits, metadata, *keywords)
+    splitter = cv if hasattr(cv, "split") else None
+    return Arguments(X, y, splitter, splits, metadata, *keywords)
 
 
 def _has_classes(estimator: Any, y: Any) -> bool:

@@ -56,7 +56,8 @@ class Standing:
             return None
         scorer = self.reader.scorer
         output = self.held_out.stack(scorer.methods, target.classes)
-        if output is not None:
+        suits = scorer.function or (scorer.metric and scorer.metric.suits(target))
+        if suits and output is not None:
             with suppress(ValueError), np.errstate(all="ignore"):
                 return scorer.measure(output, target, self.design)
         return None

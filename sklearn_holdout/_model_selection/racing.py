@@ -65,7 +65,7 @@ class Race:
         self._advance(sum(map(_count_run, results)))
         self._run.fit_pending(unraced, advance=self._advance)
         # If a leader fails, those that it put out race again. No fit is made twice.
-        barred: set[int] = set()
+        barred = {i for i in unraced if results[i].failure}
         while failed := self._run_rounds({*unraced}, barred):
             barred |= failed
         finished = [self._cut(each, _count_run(each)) for each in results]
@@ -80,9 +80,8 @@ class Race:
             step = max(1, count // 4) if len(alive) > 1 else self._n_splits
             count = min(count + step, self._n_splits)
             self._run.fit_pending(alive, range(count), self._advance)
-            level = (
-                _LEVEL * min(1, count / self._n_splits / _SHARE_FOR_FULL_LEVEL) ** 0.5
-            )
+            share = min(1, count / self._n_splits / _SHARE_FOR_FULL_LEVEL)
+            level = _LEVEL * share**0.5
             out = out if count < self._n_splits else set()
             for table in self._standings(alive, count):
                 failed = {i for i in alive if table[i].has_failed}
@@ -142,11 +141,8 @@ class Race:
         scorer, model = self._scorer, last_step(self._plans[0].candidate.estimator)
         classifier = hasattr(model, "__sklearn_tags__") and is_classifier(model)
         reader = scorer.reader(key, scorer.prepared[key], classifier)
-        if (
-            scorer.cv.y is None
-            or not reader.target
-            or {*reader.params} - {"sample_weight"}
-        ):
+        has_keywords = reader.params.keys() - {"sample_weight"}
+        if has_keywords or scorer.cv.y is None or not reader.target:
             return None
         if not reader.scorer.needs_model:
             return reader

@@ -82,7 +82,7 @@ class Scorers:
         """Tell whether every scorer is known to take ``sample_weight``."""
         return all(
             isinstance(given, RowScorer)
-            or (given is None and _default_metric(estimator))
+            or (given is None and _default_metric(last_step(estimator)))
             or (isinstance(given, str) and Scorer.of(given).surely_takes_weights)
             for given in self.given.values()
         )

@@ -115,6 +115,18 @@ def test_train_scores_are_of_the_rows_as_given(scoring):
     )
 
 
+def test_a_model_may_know_its_train_rows_by_identity():
+    class Remembers(Ridge):
+        def fit(self, X, y):
+            self.rows_ = X
+            return self
+
+        def score(self, X, y):
+            return float(X is self.rows_)
+
+    assert_same_curve("validation_curve", Remembers(), *make_data(), **ALPHAS)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -6,6 +6,7 @@ import pytest
 from sklearn import config_context, model_selection
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
 
 import sklearn_holdout as ours
 from sklearn_holdout import cross_val_predict, cross_val_score
@@ -130,6 +131,13 @@ def test_groups_for_a_nested_search_shape_the_outer_folds(routing):
         assert cross_val_score(model, X, y, params={"groups": groups}).mean() < 0.7
         with pytest.raises(ValueError, match="keep groups whole"):
             cross_val_score(model, X, y, cv=SHUFFLED, params={"groups": groups})
+
+
+def test_groups_for_a_pipelines_step_shape_the_outer_folds(seen):
+    search = model_selection.GridSearchCV(Spy(), {"knob": [0]}, cv=ours.GroupKFold(2))
+    model = Pipeline([("search", search)])
+    cross_val_score(model, X, y, cv=2, params={"search__groups": GROUPS})
+    assert [shares_group for shares_group, _ in seen] == [False] * 6
 
 
 def test_a_model_may_mean_something_else_by_groups_and_times():

@@ -82,6 +82,18 @@ def test_a_nested_search_does_what_a_loop_by_hand_does(cv):
     assert 75 in [fitted.best_params_["n_neighbors"] for fitted in found["estimator"]]
 
 
+def test_inner_folds_follow_groups_that_a_users_splitter_keeps_whole(seen):
+    class ByParity(model_selection.BaseCrossValidator):
+        def _iter_test_masks(self, X, y, groups):
+            return groups % 2 == 0, groups % 2 == 1
+
+        def get_n_splits(self, X, y, groups):
+            return 2
+
+    ours.cross_val_score(tuned_spy(), X, y, cv=ByParity(), groups=GROUPS)
+    assert [shares_group for shares_group, _ in seen] == [False] * 6
+
+
 def test_an_inner_splitter_that_contradicts_the_groups_is_refused():
     with pytest.raises(ValueError, match="cv of GridSearchCV must follow the groups"):
         ours.cross_val_score(tuned_spy(cv=ours.KFold(2)), X, y, groups=GROUPS)

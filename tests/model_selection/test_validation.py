@@ -165,6 +165,18 @@ def test_a_callable_on_one_row_folds_behaves_as_in_scikit_learn():
     assert np.isnan(found["test_score"]).all()
 
 
+def test_splits_from_a_generator_can_go_to_workers():
+    X, y = make_data()
+
+    def scores(n_jobs):
+        cv, scoring = GroupKFold(2).split(X, y, y), lambda model, X, y: X.sum()
+        return cross_val_score(
+            GaussianNB(), X, y, cv=cv, scoring=scoring, n_jobs=n_jobs
+        )
+
+    np.testing.assert_array_equal(scores(2), scores(None))
+
+
 def test_the_callers_data_and_estimator_are_unchanged():
     X, y = make_data()
     model = scaled(DecisionTreeClassifier(), copy=False)
