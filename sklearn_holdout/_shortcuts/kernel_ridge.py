@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import cho_solve
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from .._data import FloatArray, IntArray
+from .._data import BoolArray, FloatArray, IntArray
 from ._moments import EPSILON, splits_with
 from .base import (
     TOLERANCE,
@@ -91,21 +91,28 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     )
     if len(alphas) < _LEAST_PENALTIES and not splits.is_leave_one_out:
         raise NotCovered("too few penalties share a kernel")
-    kernel, results = _Kernel(models[0], data), []
+    kernel, parts = _Kernel(models[0], data), []
     if splits.is_leave_one_out:
-        parts = [_leave_one_out(kernel, alphas)]
-    else:
-        parts = [
-            _one_split(kernel, alphas, splits.train(split), splits.test(split))
-            for split in range(splits.n_splits)
-        ]
-    for values, errors in (
-        np.concatenate(parts, axis=2) / kernel.roots[splits.test_rows]
-    ):
-        scale = np.abs(values).max(where=errors <= np.abs(values) / 2, initial=0.0)
-        undecided = splits_with(~(errors <= TOLERANCE * scale), splits)
-        results.append(ShortcutResult({"predict": values}, undecided))
+        parts.append(_leave_one_out(kernel, alphas) / kernel.roots)
+    for split in range(0 if parts else splits.n_splits):
+        train, test = splits.train(split), splits.test(split)
+        parts.append(_one_split(kernel, alphas, train, test) / kernel.roots[test])
+        if not split and np.mean([_inexact(*p, data).any() for p in parts[0]]) > 0.5:
+            raise NotCovered("the kernel is too ill-conditioned for most penalties")
+    results = [
+        ShortcutResult(
+            {"predict": values}, splits_with(_inexact(values, errors, data), splits)
+        )
+        for values, errors in np.concatenate(parts, axis=2)
+    ]
     return [results[k] for k in alpha_of_model]
+
+
+def _inexact(values: FloatArray, errors: FloatArray, data: SplitData) -> BoolArray:
+    """Flag predictions to refit. One wild prediction does not excuse the others."""
+    sizes = np.abs(values)
+    scale = sizes.max(where=errors <= TOLERANCE * sizes, initial=0.0)
+    return ~(errors <= TOLERANCE * np.maximum(sizes, min(scale, np.abs(data.y).max())))
 
 
 def _leave_one_out(kernel: _Kernel, alphas: FloatArray) -> FloatArray:

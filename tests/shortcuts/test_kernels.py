@@ -52,6 +52,20 @@ def test_many_penalties_share_an_eigendecomposition():
     assert is_served(results[1:])
 
 
+def test_a_wild_prediction_does_not_excuse_errors_in_the_others():
+    X, y = make_data(n_classes=0, n_rows=12)
+    X[3, 0] = 1e5
+    (result,) = assert_parity(KernelRidge(300), X, y, SPLITTERS["leave-one-out"])
+    assert share_refitted(result) > 0.9
+
+
+def test_distances_that_lose_their_digits_are_refitted():
+    X, y = make_data(n_classes=0, n_rows=12)
+    model = KernelRidge(kernel="rbf")
+    (result,) = assert_parity(model, X + 1e5, y, SPLITTERS["leave-one-out"])
+    assert share_refitted(result) == 1
+
+
 def test_kernel_ridge_behind_steps():
     X, y = make_data("unequal scales", n_classes=0, n_rows=15)
     models = grid(scaled(KernelRidge(kernel="rbf")), kernelridge__alpha=[0.1, 1, 10])
@@ -121,6 +135,13 @@ def test_a_row_on_the_boundary_is_refitted():
         grid(SVC(), C=[0.1, 0.2, 0.3]), X, np.array([0, 0, 1, 1, 0, 1]), cv
     )
     assert not results[2].outcome(2).shortcut
+
+
+def test_rows_of_two_classes_with_all_but_equal_margins_are_refitted():
+    # So narrow a kernel leaves most test rows with the intercept and rounding noise.
+    models = grid(SVC(gamma=30), C=[1, 2, 3])
+    results = assert_parity(models, *make_data(), FOLDS, ["decision_function"])
+    assert share_refitted(results[2]) == 1
 
 
 def test_no_kernel_is_computed_for_few_support_vectors(held_kernels):

@@ -87,7 +87,7 @@ def test_rounds_that_depend_on_the_total_are_refitted(make, settings):
 def test_rounds_that_add_no_tree_are_not_mistaken_for_later_ones():
     # Only one column allows a split, and most rounds do not draw it.
     X, _ = make_data(n_rows=100)
-    model = lightgbm_model(0, colsample_bytree=0.25, min_split_gain=8.0, seed=2)
+    model = lightgbm_model(0, colsample_bytree=0.25, min_split_gain=100.0)
     assert_parity(sized(model, sizes=(1, 6, 30)), X, 3 * np.sign(X[:, 0]), FOLDS)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 
-from ..._data import FloatArray
+from ..._data import FloatArray, IntArray
 from .._ties import splits_with_ties
 from ..base import (
     TOLERANCE,
@@ -39,12 +39,15 @@ _COST_OF_KERNEL = 0.4
 
 def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     train, test = data.splits.train(0), data.splits.test(0)
-    X = np.ascontiguousarray(data.X[np.concatenate([train, test])])
-    by_gamma = defaultdict(list)
+    variance, by_gamma = np.ascontiguousarray(data.X[train]).var(), defaultdict(list)
     for position in np.argsort([model.C for model in models]):
-        by_gamma[_gamma(models[position], X[: len(train)])].append(position)
+        by_gamma[_gamma(models[position], data.X.shape[1], variance)].append(position)
     if len(models) < max(_LEAST_CANDIDATES, 2 * len(by_gamma)):
         raise NotCovered("too few candidates share a kernel")
+    if data.n_classes:
+        # libsvm takes the rows in this order, and so reads the kernel without jumps.
+        train = train[np.argsort(data.y[train], kind="stable")]
+    X = np.ascontiguousarray(data.X[np.concatenate([train, test])])
     kernel, results, share_of_rows = RadialKernel(X, len(train)), {}, 0.0
     for gamma, positions in sorted(by_gamma.items()):
         values, error = None, kernel.error(gamma)
@@ -53,61 +56,64 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
             if values is None and saving > _COST_OF_KERNEL and error < _MOST_ERROR:
                 values = kernel.values(gamma)
             model = copy(models[position])
-            if values is not None:
-                model.kernel = "precomputed"
+            model.gamma, model.kernel = (
+                gamma,
+                "rbf" if values is None else "precomputed",
+            )
             rows = X if values is None else values
-            results[position] = _run(model, rows, error, data)
+            with config_context(assume_finite=True):
+                _fit(model, rows[: len(train)], train, data)
+                results[position] = _respond(model, rows[len(train) :], error, data)
             share_of_rows = len(model.support_) / len(train)
     return [results[position] for position in range(len(models))]
 
 
-def _gamma(model: Any, X: FloatArray) -> float:
+def _gamma(model: Any, n_columns: int, variance: float) -> float:
     if model.gamma == "scale":
-        variance = X.var()
-        return 1.0 / (X.shape[1] * variance) if variance else 1.0
-    return 1.0 / X.shape[1] if model.gamma == "auto" else float(model.gamma)
+        return 1.0 / (n_columns * variance) if variance else 1.0
+    return 1.0 / n_columns if model.gamma == "auto" else float(model.gamma)
 
 
-def _run(model: Any, rows: FloatArray, error: float, data: SplitData) -> ShortcutResult:
-    """Fit on the train rows and respond on the rest. ``error`` is the kernel's."""
-    train = data.splits.train(0)
+def _fit(model: Any, X: FloatArray, train: IntArray, data: SplitData) -> None:
     weights = None if data.weights is None else data.weights[train]
-    tested = rows[len(train) :]
-    with config_context(assume_finite=True):
-        try:
-            model.fit(rows[: len(train)], data.y[train], sample_weight=weights)
-            responses = {name: getattr(model, name)(tested) for name in data.methods}
-        except ValueError as failure:
-            raise NotCovered("a real fit failed") from failure
-        is_sure = model.kernel != "precomputed" or _is_sure(
-            model, tested, responses, error, data
-        )
+    try:
+        model.fit(X, data.y[train], sample_weight=weights)
+    except ValueError as error:
+        raise NotCovered("a real fit failed") from error
+
+
+def _respond(
+    model: Any, X: FloatArray, error: float, data: SplitData
+) -> ShortcutResult:
+    """Predict the test rows. If ``X`` is their kernel, it may be off by ``error``."""
+    if model.kernel != "precomputed":
+        responses = {name: getattr(model, name)(X) for name in data.methods}
+        return ShortcutResult(responses, np.array([False]))
+    error *= np.abs(model.dual_coef_).sum() + np.abs(model.intercept_).max()
+    if not data.n_classes:
+        values = model.predict(X)
+        is_sure = error <= TOLERANCE * np.abs(values).max()
+        return ShortcutResult({"predict": values}, np.array([not is_sure]))
+    pairwise = copy(model)
+    pairwise.decision_function_shape = "ovo"
+    margins, responses = pairwise.decision_function(X), {}
+    is_sure = np.abs(margins).min() > error
+    if "predict" in data.methods:
+        responses["predict"] = _vote(margins, data.n_classes)
+    if "decision_function" in data.methods:
+        values = margins if data.n_classes == 2 else model.decision_function(X)
+        responses["decision_function"] = values
+        is_sure &= error <= TOLERANCE * np.abs(margins).max()
+        is_sure &= not splits_with_ties(responses, data)[0]
     return ShortcutResult(responses, np.array([not is_sure]))
 
 
-def _is_sure(
-    model: Any,
-    tested: FloatArray,
-    responses: dict[str, np.ndarray],
-    error: float,
-    data: SplitData,
-) -> bool:
-    """Tell whether the rounding of the test rows' kernel leaves the responses alone."""
-    error *= np.abs(model.dual_coef_).sum() + np.abs(model.intercept_).max()
-    if not data.n_classes:
-        return error <= TOLERANCE * np.abs(responses["predict"]).max()
-    margins = responses.get("decision_function") if data.n_classes == 2 else None
-    if margins is None:
-        model.decision_function_shape = "ovo"
-        margins = model.decision_function(tested)
-    margins = np.abs(margins)
-    return margins.min() > error and (
-        "decision_function" not in responses
-        or (
-            error <= TOLERANCE * margins.max()
-            and not splits_with_ties(responses, data)[0]
-        )
-    )
+def _vote(margins: FloatArray, n_classes: int) -> IntArray:
+    """Return the first class that wins the most pairs, as libsvm does."""
+    if n_classes == 2:
+        return (margins > 0).astype(np.intp)
+    first, second = (np.eye(n_classes)[side] for side in np.triu_indices(n_classes, 1))
+    return ((margins > 0) @ first + (margins <= 0) @ second).argmax(axis=1)
 
 
 _SHARED = {
