@@ -4,10 +4,3 @@ from .classifier import BayesClassifier
 from .from_data import estimate_bayes_error
 from .problem import BayesProblem
 from .scorer import BayesBenchmarkScorer
-
-__all__ = [
-    "BayesBenchmarkScorer",
-    "BayesClassifier",
-    "BayesProblem",
-    "estimate_bayes_error",
-]

@@ -12,18 +12,3 @@ from .inner_folds import InnerSplits, has_inner_folds
 from .metadata import RowMetadata
 from .parts import last_step
 from .validation import WithValidation
-
-__all__ = [
-    "Binding",
-    "InnerSplits",
-    "RowMetadata",
-    "WithValidation",
-    "bind_metadata",
-    "frozen_parts",
-    "has_inner_folds",
-    "is_fitted",
-    "is_wholly_frozen",
-    "last_step",
-    "learns_nothing",
-    "select_fitted_columns",
-]

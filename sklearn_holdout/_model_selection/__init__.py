@@ -5,14 +5,3 @@ from .permutation import permutation_test_score
 from .prediction import cross_val_predict
 from .search import GridSearchCV, RandomizedSearchCV
 from .validation import cross_val_score, cross_validate
-
-__all__ = [
-    "GridSearchCV",
-    "RandomizedSearchCV",
-    "cross_val_predict",
-    "cross_val_score",
-    "cross_validate",
-    "learning_curve",
-    "permutation_test_score",
-    "validation_curve",
-]

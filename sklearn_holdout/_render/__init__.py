@@ -8,25 +8,3 @@ from .intervals import Interval, Reference, draw_intervals, draw_panels
 from .page import Page, Table, shorten
 from .predictions import draw_confusion, draw_predictions
 from .progress import progress_bar
-
-__all__ = [
-    "Bands",
-    "Canvas",
-    "Curve",
-    "Document",
-    "Interval",
-    "Page",
-    "Reference",
-    "Table",
-    "draw_confusion",
-    "draw_curves",
-    "draw_folds",
-    "draw_intervals",
-    "draw_panels",
-    "draw_predictions",
-    "get_axes",
-    "literal",
-    "palette",
-    "progress_bar",
-    "shorten",
-]

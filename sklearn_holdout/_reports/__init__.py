@@ -10,17 +10,3 @@ from .results.evaluation import Evaluation
 from .results.learning_curve import LearningCurve
 from .splits.describe import describe_splits
 from .splits.summary import SplitSummary
-
-__all__ = [
-    "Comparison",
-    "Evaluation",
-    "LearningCurve",
-    "SplitSummary",
-    "compare_estimators",
-    "compare_predictions",
-    "describe_splits",
-    "evaluate",
-    "evaluate_learning_curve",
-    "evaluate_predictions",
-    "from_dict",
-]

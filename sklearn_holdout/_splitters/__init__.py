@@ -1,26 +1,10 @@
 """Which rows go where."""
 
-from .base import RandomSplitter as RandomSplitter
-from .defaults import default_splitter as default_splitter
+from .base import RandomSplitter
+from .defaults import default_splitter
 from .functions import train_test_split, train_val_test_split
 from .holdout import GroupHoldout, Holdout, StratifiedGroupHoldout, StratifiedHoldout
 from .kfold import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 from .leave_one_out import LeaveOneGroupOut, LeaveOneOut
-from .missing_classes import MissingClassWarning as MissingClassWarning
+from .missing_classes import MissingClassWarning
 from .time_series import TimeSeriesSplit
-
-__all__ = [
-    "GroupHoldout",
-    "GroupKFold",
-    "Holdout",
-    "KFold",
-    "LeaveOneGroupOut",
-    "LeaveOneOut",
-    "StratifiedGroupHoldout",
-    "StratifiedGroupKFold",
-    "StratifiedHoldout",
-    "StratifiedKFold",
-    "TimeSeriesSplit",
-    "train_test_split",
-    "train_val_test_split",
-]

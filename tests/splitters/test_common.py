@@ -24,7 +24,7 @@ from sklearn_holdout._splitters.traits import split_keywords
 
 from .helpers import ignore_missing_classes, listed
 
-EXPORTED = [getattr(_splitters, name) for name in _splitters.__all__]
+EXPORTED = [v for k, v in vars(_splitters).items() if k in sklearn_holdout.__all__]
 SPLITTERS = [item for item in EXPORTED if inspect.isclass(item)]
 SEEDED = [c for c in SPLITTERS if "random_state" in inspect.signature(c).parameters]
 # Options that take another path through a splitter are checked as if they were classes.

@@ -1,5 +1,3 @@
 """The Bayes error, estimated from labelled rows."""
 
 from .estimate import estimate_bayes_error
-
-__all__ = ["estimate_bayes_error"]

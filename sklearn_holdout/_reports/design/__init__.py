@@ -8,13 +8,3 @@ from .claims import claim_of, describe_design
 from .class_shift import ClassShift
 from .drawing import DrawnDesign, draw_design, is_prefit
 from .missing_classes import describe_untrained_classes
-
-__all__ = [
-    "ClassShift",
-    "DrawnDesign",
-    "claim_of",
-    "describe_design",
-    "describe_untrained_classes",
-    "draw_design",
-    "is_prefit",
-]

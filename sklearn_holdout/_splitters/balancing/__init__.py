@@ -8,5 +8,3 @@ in turn. Every step decides which split a seed gives, so none may change its res
 """
 
 from .division import GroupRows, MultilabelRows
-
-__all__ = ["GroupRows", "MultilabelRows"]
