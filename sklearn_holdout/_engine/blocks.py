@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._data import BoolArray, FloatArray, IntArray
-from .._shortcuts._scaling import Scaler
+from .._shortcuts import Scaler
 from .._shortcuts.base import NotCovered
 
 # Of a column's mean to its spread. Beyond it, the rounding of a mean fill matters.

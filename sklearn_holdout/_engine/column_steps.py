@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._data import BoolArray, IntArray
-from .._shortcuts._moments import EPSILON
-from .._shortcuts._scaling import Fills, Scaling
+from .._shortcuts import EPSILON, Fills, Scaling
 from .._shortcuts.base import NotCovered
 from .blocks import Block, Categories, GapFlags, Numbers
 from .split_data import ModelInput

@@ -14,8 +14,7 @@ import numpy as np
 from sklearn import clone
 
 from .._data import IntArray
-from .._shortcuts._moments import EPSILON
-from .._shortcuts._scaling import Scaler
+from .._shortcuts import EPSILON, Scaler
 from .._shortcuts.base import Check, NotCovered, anything, is_exactly, is_flag, one_of
 from .blocks import Block, Categories, GapFlags, Numbers
 from .column_steps import ColumnSteps

@@ -9,7 +9,7 @@ from sklearn import get_config
 from sklearn.base import is_classifier
 
 from .._data import FloatArray, IntArray, check_weights
-from .._shortcuts._scaling import Fills, Scaling
+from .._shortcuts import Fills, Scaling
 from .._shortcuts.base import MOST_KERNEL_ROWS, NotCovered, SplitData
 from .._splitters.splits import Splits
 from .cross_validation import CrossValidation

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+from ._moments import EPSILON
+from ._scaling import Fills, Scaler, Scaling
 from .base import NestedModels, NestedSteps, Shortcut, is_exactly
 
 # For each public package of estimators, the modules whose SHORTCUT names some of them.

@@ -13,11 +13,11 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn_holdout._engine import (
     Candidate,
     CrossValidation,
-    draw_splits,
     predict_held_out,
 )
 from sklearn_holdout._engine.responses import ask
 from sklearn_holdout._shortcuts import forests, ridge
+from sklearn_holdout._splitters import draw_splits
 
 from ..shortcuts.parity import SPLITTERS, assert_parity, make_data
 from ..shortcuts.tables import make_table, usual_steps

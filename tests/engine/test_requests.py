@@ -16,10 +16,10 @@ from sklearn_holdout._engine import (
     Candidate,
     CrossValidation,
     Run,
-    draw_splits,
     predict_held_out,
     predict_prefit,
 )
+from sklearn_holdout._splitters import draw_splits
 
 from ..shortcuts.parity import SPLITTERS, make_data, scaled, share_refitted
 
