@@ -87,7 +87,8 @@ def _accuracy(stopped: FloatArray, optimal: FloatArray, data: SplitData) -> floa
         is_near &= gap <= NEAR * np.abs(optimal).max()
     gaps = probabilities(stopped) - probabilities(optimal)
     if is_near and np.abs(gaps).max() <= NEAR and data.allow_near_optimum:
-        return NEAR / 10 * min(spread, 1)
+        # Probabilities that no metric needs are not worth further Newton steps.
+        return (2 * NEAR if data.methods == {"predict"} else NEAR / 10) * min(spread, 1)
     if data.methods == {"predict"}:
         return np.inf
     raise NotCovered(_TOO_FAR)
