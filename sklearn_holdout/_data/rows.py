@@ -44,6 +44,14 @@ def check_length(data: Any, name: str, n_rows: int) -> None:
         )
 
 
+def is_per_row(value: Any, n_rows: int) -> bool:
+    """Tell whether a keyword's value has an entry for each row."""
+    try:
+        return count_rows(value) == n_rows
+    except TypeError:
+        return False
+
+
 def take_rows(data: Any, rows: IntArray) -> Any:
     """Copy the rows at these positions into the same kind of container."""
     if type(data) is np.ndarray:

@@ -5,4 +5,4 @@ from .held_out import Failure, HeldOutPredictions, SplitResult, pad_classes
 from .inputs import take_inputs, take_params
 from .responses import attempt, predict_prefit
 from .run import Run, predict_held_out
-from .steps import has_callbacks, is_pipeline
+from .steps import has_callbacks

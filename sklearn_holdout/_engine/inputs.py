@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import get_tags, indexable
 
-from .._data import IntArray, count_rows, take_rows
+from .._data import IntArray, take_rows
+from .._data.rows import is_per_row
 
 
 def take_inputs(estimator: Any, X: Any, rows: IntArray, train: IntArray) -> Any:
@@ -28,7 +29,7 @@ def take_params(
     """Cut the parameters that have an entry per row."""
     return {
         name: take_rows(indexable(value)[0], rows)
-        if _is_per_row(value, n_rows)
+        if is_per_row(value, n_rows)
         else value
         for name, value in params.items()
     }
@@ -39,10 +40,3 @@ def _is_pairwise(estimator: Any) -> bool:
         hasattr(estimator, "__sklearn_tags__")
         and get_tags(estimator).input_tags.pairwise
     )
-
-
-def _is_per_row(value: Any, n_rows: int) -> bool:
-    try:
-        return count_rows(value) == n_rows
-    except TypeError:
-        return False

@@ -15,7 +15,13 @@ from sklearn import clone
 
 from .._data import IntArray
 from .._shortcuts import EPSILON, Scaler
-from .._shortcuts.base import Check, NotCovered, anything, is_exactly, is_flag, one_of
+from .._shortcuts.base import NotCovered, is_exactly
+from .._shortcuts.checks import (
+    Check,
+    is_flag,
+    one_of,
+    unchecked,
+)
 from .blocks import Block, Categories, GapFlags, Numbers
 from .column_steps import ColumnSteps
 from .cross_validation import Candidate
@@ -30,14 +36,10 @@ _STATELESS = ("Binarizer", "Normalizer", "PolynomialFeatures")
 _NO_CLIP = {"clip": one_of(False), "copy": is_flag}
 
 
-def _shared(names: str) -> dict[str, Check]:
-    return dict.fromkeys(names.split(), anything)
-
-
 # By package and class, a check for every parameter that is understood.
 _PARAMETERS: Mapping[tuple[str, str], Mapping[str, Check]] = {
     ("compose", "ColumnTransformer"): {
-        **_shared(
+        **unchecked(
             "force_int_remainder_cols n_jobs remainder verbose_feature_names_out"
         ),
         "sparse_threshold": lambda value: isinstance(value, Real),
@@ -55,7 +57,7 @@ _PARAMETERS: Mapping[tuple[str, str], Mapping[str, Check]] = {
         "strategy": one_of("mean", "median", "most_frequent", "constant"),
     },
     ("preprocessing", "OneHotEncoder"): {
-        **_shared("feature_name_combiner"),
+        **unchecked("feature_name_combiner"),
         "categories": one_of("auto"),
         "drop": one_of(None, "first", "if_binary"),
         "dtype": lambda value: value is np.float64 or value is float,
@@ -77,9 +79,9 @@ _PARAMETERS: Mapping[tuple[str, str], Mapping[str, Check]] = {
         ),
     },
     ("preprocessing", "MaxAbsScaler"): _NO_CLIP,
-    ("preprocessing", "Binarizer"): _shared("copy threshold"),
-    ("preprocessing", "Normalizer"): _shared("copy norm"),
-    ("preprocessing", "PolynomialFeatures"): _shared(
+    ("preprocessing", "Binarizer"): unchecked("copy threshold"),
+    ("preprocessing", "Normalizer"): unchecked("copy norm"),
+    ("preprocessing", "PolynomialFeatures"): unchecked(
         "degree include_bias interaction_only order"
     ),
 }

@@ -56,11 +56,6 @@ def join_steps(candidate: Candidate, fitted: list[Any]) -> Any:
     return pipeline
 
 
-def is_pipeline(estimator: Any) -> bool:
-    """Tell scikit-learn's own pipeline, without importing it."""
-    return is_exactly(estimator, "sklearn.pipeline", "Pipeline")
-
-
 def has_callbacks(estimator: Any) -> bool:
     """Tell whether something waits to be told of this estimator's fits."""
     return any("_callbacks" in name for name in getattr(estimator, "__dict__", ()))
@@ -92,7 +87,8 @@ def _is_skipped(step: Any) -> bool:
 def _is_plain_pipeline(candidate: Candidate) -> bool:
     """Anything else, an invalid pipeline too, is left to its own ``fit``."""
     pipeline = candidate.estimator
-    if not is_pipeline(pipeline) or has_callbacks(pipeline):
+    is_pipeline = is_exactly(pipeline, "sklearn.pipeline", "Pipeline")
+    if not is_pipeline or has_callbacks(pipeline):
         return False
     options = pipeline.get_params(deep=False)
     reserved = set(options)

@@ -41,7 +41,7 @@ class PartRows(Enum):
 
 
 @dataclass(frozen=True)
-class Kind:
+class MetaKind:
     """How a class of meta-estimator is fitted.
 
     Attributes
@@ -66,28 +66,30 @@ class Kind:
 
 
 _ESTIMATOR = ("estimator",)
-PIPELINE = Kind(("steps",))
-SEARCH = Kind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.ANY, scores=True)
-STACK = Kind(
+PIPELINE = MetaKind(("steps",))
+SEARCH = MetaKind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.ANY, scores=True)
+STACK = MetaKind(
     ("estimators", "final_estimator"), (), PartRows.ROUTED_SUBSETS, Folds.PARTITION
 )
-FROZEN = Kind()
-OTHER = Kind(part_rows=PartRows.UNKNOWN)
+FROZEN = MetaKind()
+OTHER = MetaKind(part_rows=PartRows.UNKNOWN)
 
-_WRAPPER = Kind(_ESTIMATOR)
-_TUNER = Kind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS, Folds.ANY, scores=True)
-_TUNES_ITSELF = Kind(folds=Folds.ANY)
+_WRAPPER = MetaKind(_ESTIMATOR)
+_TUNER = MetaKind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS, Folds.ANY, scores=True)
+_TUNES_ITSELF = MetaKind(folds=Folds.ANY)
 _KINDS = {
     "BaseSearchCV": SEARCH,
-    "CalibratedClassifierCV": Kind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.ANY),
-    "ClassifierChain": Kind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS, Folds.PARTITION),
-    "ColumnTransformer": Kind((), ("transformers", "remainder")),
+    "CalibratedClassifierCV": MetaKind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.ANY),
+    "ClassifierChain": MetaKind(
+        _ESTIMATOR, (), PartRows.ROUTED_SUBSETS, Folds.PARTITION
+    ),
+    "ColumnTransformer": MetaKind((), ("transformers", "remainder")),
     "ElasticNetCV": _TUNES_ITSELF,
-    "FeatureUnion": Kind((), ("transformer_list",)),
+    "FeatureUnion": MetaKind((), ("transformer_list",)),
     "FixedThresholdClassifier": _WRAPPER,
     "FrozenEstimator": FROZEN,
     "GraphicalLassoCV": _TUNES_ITSELF,
-    "InstanceHardnessThreshold": Kind(folds=Folds.FIXED),
+    "InstanceHardnessThreshold": MetaKind(folds=Folds.FIXED),
     "LarsCV": _TUNES_ITSELF,
     "LassoCV": _TUNES_ITSELF,
     "LogisticRegressionCV": _TUNES_ITSELF,
@@ -95,51 +97,47 @@ _KINDS = {
     "MultiOutputRegressor": _WRAPPER,
     "MultiTaskElasticNetCV": _TUNES_ITSELF,
     "MultiTaskLassoCV": _TUNES_ITSELF,
-    "OneVsOneClassifier": Kind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS),
+    "OneVsOneClassifier": MetaKind(_ESTIMATOR, (), PartRows.ROUTED_SUBSETS),
     "OneVsRestClassifier": _WRAPPER,
     "OrthogonalMatchingPursuitCV": _TUNES_ITSELF,
     "OutputCodeClassifier": _WRAPPER,
     "Pipeline": PIPELINE,
     "RFE": _WRAPPER,
     "RFECV": _TUNER,
-    "RegressorChain": Kind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.PARTITION),
+    "RegressorChain": MetaKind(_ESTIMATOR, (), PartRows.SUBSETS, Folds.PARTITION),
     "RidgeCV": _TUNES_ITSELF,
     "RidgeClassifierCV": _TUNES_ITSELF,
-    "SelectFromModel": Kind((), _ESTIMATOR),
-    "SequentialFeatureSelector": Kind(
+    "SelectFromModel": MetaKind((), _ESTIMATOR),
+    "SequentialFeatureSelector": MetaKind(
         (), _ESTIMATOR, PartRows.ROUTED_SUBSETS, Folds.ANY
     ),
     "StackingClassifier": STACK,
     "StackingRegressor": STACK,
-    "TargetEncoder": Kind(
+    "TargetEncoder": MetaKind(
         folds=Folds.PARTITION if SKLEARN_VERSION >= (1, 9) else Folds.FIXED
     ),
-    "TransformedTargetRegressor": Kind(("regressor",)),
+    "TransformedTargetRegressor": MetaKind(("regressor",)),
     "TunedThresholdClassifierCV": _TUNER,
-    "VotingClassifier": Kind(("estimators",)),
-    "VotingRegressor": Kind(("estimators",)),
-    "WithValidation": Kind(folds=Folds.FROM_KEYWORDS),
+    "VotingClassifier": MetaKind(("estimators",)),
+    "VotingRegressor": MetaKind(("estimators",)),
+    "WithValidation": MetaKind(folds=Folds.FROM_KEYWORDS),
 }
 
 
-def kind_of(estimator: Any) -> Kind:
+def kind_of(estimator: Any) -> MetaKind:
     """Return how an estimator is fitted; ``OTHER`` unless its class is listed."""
-    names = class_names(estimator)
+    names = _known_bases(type(estimator))
     return next((_KINDS[name] for name in names if name in _KINDS), OTHER)
 
 
 def is_instance(estimator: Any, *names: str) -> bool:
     """Tell whether an estimator is of one of these classes, without importing them."""
-    return any(name in names for name in class_names(estimator))
-
-
-def class_names(estimator: Any) -> tuple[str, ...]:
-    """List the estimator's class and bases, but only those of libraries known here."""
-    return _known_bases(type(estimator))  # type: ignore[arg-type]
+    return any(name in names for name in _known_bases(type(estimator)))
 
 
 @lru_cache(maxsize=256)
-def _known_bases(cls: type) -> tuple[str, ...]:
+def _known_bases(cls: Any) -> tuple[str, ...]:
+    """Name a class and its bases, but only those of libraries known here."""
     return tuple(
         base.__name__
         for base in cls.__mro__

@@ -7,7 +7,7 @@ from .._inference import Design
 from .outputs import Outputs
 
 
-def count_classes(outputs: Outputs) -> FloatArray:
+def confusion_counts(outputs: Outputs) -> FloatArray:
     """Return hits, true and predicted rows: shape (3, n_segments, n_classes)."""
     first_cell = outputs.segments * np.intp(outputs.n_classes)
     n_cells = outputs.n_segments * outputs.n_classes

@@ -1,20 +1,17 @@
 """The groups and times that a call's splits must keep apart."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from .._data import Labels, brief, encode_labels, encode_times, find_times
+from .._data.rows import is_per_row
 from .._meta_estimators import RowMetadata, has_inner_folds
 from .._meta_estimators.weights import is_routing
 from .._splitters.leakage import find_leaks
 from .._splitters.splits import Splits, is_fold_count
 from .._splitters.traits import traits_of
-
-
-def is_per_row(value: Any, n_rows: int) -> bool:
-    return np.iterable(value) and isinstance(value, Sized) and len(value) == n_rows
 
 
 def find_in_params(

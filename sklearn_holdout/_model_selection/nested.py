@@ -9,11 +9,11 @@ from typing import Any
 from sklearn import get_config
 from sklearn.utils.validation import has_fit_parameter
 
+from .._data.rows import is_per_row
 from .._meta_estimators import Binding, bind_metadata, last_step
 from .._meta_estimators.binding import bind_whole
 from .._meta_estimators.weights import is_routing, uses_weights
 from .arguments import Arguments, DrawnSplitter
-from .leaks import is_per_row
 
 
 def bind_candidates(arguments: Arguments, candidates: Sequence[Any]) -> list[Binding]:

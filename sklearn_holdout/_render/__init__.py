@@ -3,7 +3,7 @@
 from .axes import Canvas, get_axes, literal, palette
 from .curves import Curve, draw_curves
 from .document import Document
-from .folds import Bands, draw_folds
+from .folds import Bands, draw_bands
 from .intervals import Interval, Reference, draw_intervals, draw_panels
 from .page import Page, Table, shorten
 from .predictions import draw_confusion, draw_predictions

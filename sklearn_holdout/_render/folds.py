@@ -35,7 +35,7 @@ class Bands:
     ticks: Sequence[tuple[int, str]]
 
 
-def draw_folds(
+def draw_bands(
     ax: "Axes | None", bands: Bands, class_names: Sequence[object], title: str
 ) -> "Axes":
     """Draw a band for each split, then one for the classes and one for the groups."""

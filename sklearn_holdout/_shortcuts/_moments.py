@@ -1,4 +1,4 @@
-"""Numerical steps and limits that the families share."""
+"""Numerical steps and limits that the shortcuts share."""
 
 from collections.abc import Iterator
 

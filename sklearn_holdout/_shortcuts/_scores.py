@@ -139,11 +139,3 @@ def train_priors(fixed: FloatArray | None, sizes: FloatArray) -> FloatArray:
     if fixed is None:
         return sizes / sizes.sum(axis=1, keepdims=True)
     return np.broadcast_to(fixed, sizes.shape)
-
-
-def is_sequence_or_none(value: Any) -> bool:
-    return (
-        value is None
-        or isinstance(value, list | tuple)
-        or (isinstance(value, np.ndarray) and value.ndim == 1)
-    )

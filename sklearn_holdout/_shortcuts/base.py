@@ -4,17 +4,14 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from .._data import BoolArray, FloatArray, brief
 from .._splitters.splits import Splits
 from ._scaling import Fills, Scaling
-
-# Tells whether a shortcut handles a parameter's value.
-Check: TypeAlias = Callable[[Any], bool]
+from .checks import Check
 
 # Real values must agree with refitting to this share of their scale.
 TOLERANCE = 1e-8
@@ -213,30 +210,3 @@ def is_exactly(estimator: Any, package: str, name: str) -> bool:
         and kind.__module__.startswith(package)
         and getattr(sys.modules.get(package), name, None) is kind
     )
-
-
-def anything(value: Any) -> bool:
-    """For a parameter that all models of a call share and that a real fit checks."""
-    return True
-
-
-def is_flag(value: Any) -> bool:
-    return isinstance(value, bool | np.bool_)
-
-
-def one_of(*choices: str | bool | None) -> Check:
-    return lambda value: any(
-        type(value) is type(choice) and value == choice for choice in choices
-    )
-
-
-def is_count(value: Any) -> bool:
-    return isinstance(value, Integral) and not is_flag(value) and int(value) >= 1
-
-
-def is_non_negative(value: Any) -> bool:
-    return isinstance(value, Real) and 0 <= float(value) < np.inf
-
-
-def is_positive(value: Any) -> bool:
-    return is_non_negative(value) and value > 0

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .base import Check, NestedModels, anything, is_count
+from .base import NestedModels
+from .checks import is_count, is_zero, unchecked
 
 
 def _read(model: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any]:
@@ -24,28 +25,22 @@ def _read(model: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any
             yield np.log(response) if is_log else np.array(response, ndmin=1)
 
 
-def _parameters(size: str, others: str) -> dict[str, Check]:
-    common = (
-        "learning_rate loss max_depth max_features max_leaf_nodes min_samples_leaf "
-    )
-    common += "n_iter_no_change random_state tol validation_fraction warm_start "
-    return {
-        size: is_count,
-        "verbose": lambda value: value == 0,
-        **dict.fromkeys((common + others).split(), anything),
-    }
-
-
-_EXACT_SPLITS = _parameters(
-    "n_estimators",
-    "alpha ccp_alpha criterion init min_impurity_decrease min_samples_split "
-    "min_weight_fraction_leaf subsample",
-)
-_BINNED_SPLITS = _parameters(
-    "max_iter",
-    "categorical_features class_weight early_stopping interaction_cst "
-    "l2_regularization max_bins monotonic_cst quantile scoring",
-)
+_SHARED = {
+    "verbose": is_zero,
+    **unchecked("learning_rate loss max_depth max_features max_leaf_nodes tol"),
+    **unchecked("min_samples_leaf n_iter_no_change random_state validation_fraction"),
+    **unchecked("warm_start"),
+}
+_EXACT_SPLITS = _SHARED | {
+    "n_estimators": is_count,
+    **unchecked("alpha ccp_alpha criterion init min_impurity_decrease subsample"),
+    **unchecked("min_samples_split min_weight_fraction_leaf"),
+}
+_BINNED_SPLITS = _SHARED | {
+    "max_iter": is_count,
+    **unchecked("categorical_features class_weight early_stopping interaction_cst"),
+    **unchecked("l2_regularization max_bins monotonic_cst quantile scoring"),
+}
 
 SHORTCUT = NestedModels(
     "smaller ensembles are read off the largest",

@@ -21,10 +21,15 @@ from ._scores import (
     by_log_odds,
     distance_errors,
     fixed_priors,
-    is_sequence_or_none,
     train_priors,
 )
-from .base import NotCovered, Shortcut, ShortcutResult, SplitData, is_positive, one_of
+from .base import NotCovered, Shortcut, ShortcutResult, SplitData
+from .checks import (
+    is_positive,
+    is_sequence_or_none,
+    one_of,
+    or_none,
+)
 
 
 @dataclass(frozen=True)
@@ -138,18 +143,18 @@ def _is_uniform(priors: FloatArray, leniency: float) -> BoolArray:
     return (np.abs(priors - share) <= leniency * (1e-8 + 1e-5 * share)).all(axis=1)
 
 
+def _are_priors(value: Any) -> bool:
+    is_named = one_of("empirical", "uniform")(value)
+    return is_named or (value is not None and is_sequence_or_none(value))
+
+
 SHORTCUT = Shortcut(
     "nearest centroid",
     {
         "NearestCentroid": {
             "metric": one_of("euclidean"),
-            "priors": lambda value: (
-                value is not None
-                and (
-                    is_sequence_or_none(value) or one_of("empirical", "uniform")(value)
-                )
-            ),
-            "shrink_threshold": lambda value: value is None or is_positive(value),
+            "priors": _are_priors,
+            "shrink_threshold": or_none(is_positive),
         }
     },
     _solve,

@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.utils import check_array
 
-from .base import NestedModels, anything, is_count, one_of
+from .base import NestedModels
+from .checks import is_count, is_zero, one_of, unchecked
 
 
 def _read(forest: Any, method: str, X: Any, sizes: Sequence[int]) -> Iterator[Any]:
@@ -35,27 +36,12 @@ _PARAMETERS = {
     "categorical_features": one_of(None),
     "n_estimators": is_count,
     "oob_score": one_of(False),
-    "verbose": lambda value: value == 0,
-    **dict.fromkeys(
-        [
-            "bootstrap",
-            "ccp_alpha",
-            "class_weight",
-            "criterion",
-            "max_depth",
-            "max_features",
-            "max_leaf_nodes",
-            "max_samples",
-            "min_impurity_decrease",
-            "min_samples_leaf",
-            "min_samples_split",
-            "min_weight_fraction_leaf",
-            "monotonic_cst",
-            "n_jobs",
-            "random_state",
-            "warm_start",
-        ],
-        anything,
+    "verbose": is_zero,
+    **unchecked(
+        "bootstrap ccp_alpha class_weight criterion max_depth max_features "
+        "max_leaf_nodes max_samples min_impurity_decrease min_samples_leaf "
+        "min_samples_split min_weight_fraction_leaf monotonic_cst n_jobs "
+        "random_state warm_start"
     ),
 }
 

@@ -20,10 +20,13 @@ from ._scores import (
     by_evidence,
     distance_errors,
     fixed_priors,
-    is_sequence_or_none,
     train_priors,
 )
-from .base import Shortcut, ShortcutResult, SplitData, is_non_negative
+from .base import Shortcut, ShortcutResult, SplitData
+from .checks import (
+    is_non_negative,
+    is_sequence_or_none,
+)
 
 # A refit skips a class that weighs less than 1e-8.
 _LEAST_WEIGHT = 1e-7

@@ -14,16 +14,13 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 from .._data import BoolArray, FloatArray, IntArray
 from ._moments import EPSILON, splits_with
-from .base import (
-    TOLERANCE,
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
+from .base import TOLERANCE, NotCovered, Shortcut, ShortcutResult, SplitData
+from .checks import (
     is_count,
     is_non_negative,
     is_positive,
     one_of,
+    or_none,
 )
 
 _N_PROBES = 4
@@ -185,7 +182,7 @@ SHORTCUT = Shortcut(
             "alpha": is_positive,
             "coef0": is_non_negative,
             "degree": is_count,
-            "gamma": lambda value: value is None or is_positive(value),
+            "gamma": or_none(is_positive),
             "kernel": one_of(
                 "cosine", "laplacian", "linear", "poly", "polynomial", "rbf"
             ),

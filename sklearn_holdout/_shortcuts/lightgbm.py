@@ -5,7 +5,8 @@ from typing import Any
 
 from sklearn import clone
 
-from .base import NestedModels, NotCovered, anything, is_count, one_of
+from .base import NestedModels, NotCovered
+from .checks import anything, is_count, one_of
 
 # The settings that draw rows, columns or thresholds anew, and their values that do not.
 _DRAWS = {

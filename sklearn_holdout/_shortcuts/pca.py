@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .base import NestedSteps, anything, is_count, one_of
+from .base import NestedSteps
+from .checks import is_count, one_of, unchecked
 
 
 def _exact_solver(pca: Any, n_rows: int, n_columns: int) -> str | None:
@@ -43,9 +44,8 @@ SHORTCUT = NestedSteps(
         "PCA": {
             "n_components": is_count,
             "svd_solver": one_of("auto", "full", "covariance_eigh"),
-            **dict.fromkeys(["copy", "iterated_power", "n_oversamples"], anything),
-            **dict.fromkeys(["power_iteration_normalizer", "random_state"], anything),
-            **dict.fromkeys(["tol", "whiten"], anything),
+            **unchecked("copy iterated_power n_oversamples power_iteration_normalizer"),
+            **unchecked("random_state tol whiten"),
         }
     },
     _cut,

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .._data import FloatArray
-from .base import NestedModels, NotCovered, anything, is_count
+from .base import NestedModels, NotCovered
+from .checks import is_count, unchecked
 
 # Up to this condition number, rounding moves a prediction by 1e-10 of its scale.
 _MOST_CONDITION = 1e6
@@ -52,7 +53,7 @@ SHORTCUT = NestedModels(
     {
         "PLSRegression": {
             "n_components": is_count,
-            **dict.fromkeys(["copy", "max_iter", "scale", "tol"], anything),
+            **unchecked("copy max_iter scale tol"),
         }
     },
     _read,

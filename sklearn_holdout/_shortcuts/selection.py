@@ -7,7 +7,8 @@ from typing import Any
 
 from sklearn import feature_selection
 
-from .base import NestedSteps, is_count, is_positive
+from .base import NestedSteps
+from .checks import is_count, is_positive
 
 _FIXED = ("chi2", "f_classif", "f_regression", "r_regression")
 _SEEDED = ("mutual_info_classif", "mutual_info_regression")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .base import NestedModels, anything, is_count, one_of
+from .base import NestedModels
+from .checks import is_count, one_of, unchecked
 
 _OTHERS = """
 alpha base_score colsample_bylevel colsample_bynode colsample_bytree enable_categorical
@@ -28,7 +29,7 @@ _PARAMETERS = {
     "early_stopping_rounds": one_of(None),
     "n_estimators": is_count,
     "objective": lambda value: not callable(value),
-    **dict.fromkeys(_OTHERS.split(), anything),
+    **unchecked(_OTHERS),
 }
 
 SHORTCUT = NestedModels(

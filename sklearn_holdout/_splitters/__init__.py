@@ -1,6 +1,5 @@
 """Which rows go where."""
 
-from .base import RandomSplitter
 from .defaults import default_splitter
 from .functions import train_test_split, train_val_test_split
 from .holdout import GroupHoldout, Holdout, StratifiedGroupHoldout, StratifiedHoldout

@@ -89,11 +89,11 @@ def assert_parity(
     """
     estimators = estimators if isinstance(estimators, list) else [estimators]
     fit_params = fit_params or {}
-    folds = draw_splits(cv, X, y)
+    splits = draw_splits(cv, X, y)
     asked = tuple((method,) for method in methods)
     with warnings.catch_warnings(action="ignore"):
         results = predict_held_out(
-            CrossValidation(X, y, folds, **options),
+            CrossValidation(X, y, splits, **options),
             [Candidate(estimator, asked, fit_params) for estimator in estimators],
         )
         for estimator, result in zip(estimators, results, strict=True):

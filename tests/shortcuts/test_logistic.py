@@ -24,8 +24,8 @@ ALL = ("predict", "predict_proba", "decision_function")
 
 
 def held_out(model, X, y, methods=("predict",), **options):
-    job = CrossValidation(X, y, draw_splits(LOO, X, y), **options)
-    (result,) = predict_held_out(job, [Candidate(model, tuple((m,) for m in methods))])
+    cv = CrossValidation(X, y, draw_splits(LOO, X, y), **options)
+    (result,) = predict_held_out(cv, [Candidate(model, tuple((m,) for m in methods))])
     return result
 
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..._data import BoolArray, FloatArray, IntArray, brief
-from ..._data.labels import _is_missing
+from ..._data import BoolArray, FloatArray, IntArray, as_array, brief
+from ..._data.labels import find_missing
 from ..._data.rows import library_of
-from .parsing import as_quantities, parse_texts, read_dates, spread
+from .parsing import as_quantities, parse_texts, read_dates, with_gaps
 
 # Numbers are held sparse by what they are, not by how they came, so that both
 # containers give one result.
@@ -40,13 +40,9 @@ def read_features(X: Any, n_rows: int) -> Features:
     is_thin = _find_thin_columns(matrix)
     thin = sparse.csr_array(matrix[:, is_thin])
     return Features(
-        np.ascontiguousarray(as_dense(matrix[:, ~is_thin])),
+        np.ascontiguousarray(as_array(matrix[:, ~is_thin])),
         sparse.hstack([thin, *counts], format="csr"),
     )
-
-
-def as_dense(X: Any) -> FloatArray:
-    return X.toarray() if sparse.issparse(X) else X
 
 
 def _read_sparse(X: Any) -> sparse.csr_array:
@@ -129,12 +125,12 @@ def _read_column(
         return
     column = column.astype(object)
     _check_cells(column, name)
-    known = np.array([not _is_missing(value) for value in column], dtype=bool)
+    known = ~find_missing(column)
     values = column[known].tolist()
     if not all(isinstance(value, str) for value in values):
         quantities = as_quantities(values)
         if quantities is not None:
-            yield spread(quantities, known)
+            yield with_gaps(quantities, known)
             if not is_category:
                 return
     yield from _read_text([_as_text(value) for value in values], known)
@@ -162,7 +158,7 @@ def _read_text(values: list[str], known: BoolArray) -> Iterator[Any]:
     codes[known] = [position[value] for value in values]
     yield sparse.eye_array(len(texts) + 1, format="csr")[codes + 1]
     if (quantities := parse_texts(texts)) is not None:
-        yield spread(quantities[codes[known]], known)
+        yield with_gaps(quantities[codes[known]], known)
     elif len(texts) > _MOST_PLAIN_CATEGORIES and any(" " in text for text in texts):
         yield _count_words(["", *texts])[codes + 1]
 

@@ -47,11 +47,11 @@ def parse_texts(texts: list[str]) -> FloatArray | None:
         known = np.array([value is not None for value in parsed], dtype=bool)
         quantities = as_quantities([value for value in parsed if value is not None])
         if quantities is not None and known.sum() > len(texts) / 2:
-            return spread(quantities, known)
+            return with_gaps(quantities, known)
     return None
 
 
-def spread(values: FloatArray, known: BoolArray) -> FloatArray:
+def with_gaps(values: FloatArray, known: BoolArray) -> FloatArray:
     """Put the values in the rows that are known, and NaN in the others."""
     column = np.full((len(known), *values.shape[1:]), np.nan)
     column[known] = values

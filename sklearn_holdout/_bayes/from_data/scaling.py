@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
 
-from ..._data import FloatArray, IntArray
-from .features import Features, as_dense
+from ..._data import FloatArray, IntArray, as_array
+from .features import Features
 
 # Kurtosis within classes; that of a normal column is 3.
 _HEAVY_TAILS = 6.0
@@ -41,7 +41,7 @@ def additive_basis(X: FloatArray, n_train: int) -> FloatArray:
 
 def class_sums(X: Any, y: IntArray) -> FloatArray:
     """Add up the rows of each class, for dense or sparse ``X``."""
-    return as_dense(sparse.csr_array((np.ones(len(y)), (y, np.arange(len(y))))) @ X)
+    return as_array(sparse.csr_array((np.ones(len(y)), (y, np.arange(len(y))))) @ X)
 
 
 def _scale_counts(counts: sparse.csr_array, n_train: int) -> sparse.csr_array:

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from ..._data import BoolArray, FloatArray, IntArray
-from .features import as_dense
+from ..._data import BoolArray, FloatArray, IntArray, as_array
 from .scaling import class_sums
 
 _MOST_COLUMNS = 64
@@ -20,7 +19,7 @@ _FALSE_ALARMS = 0.2
 def shortlist(X: Any, y: IntArray, seed: int) -> FloatArray:
     """Return a few dense columns: all, or the best and the principal components."""
     if X.shape[1] <= _MOST_COLUMNS:
-        return as_dense(X)
+        return as_array(X)
     from sklearn.utils.extmath import randomized_svd
 
     train, y = X[: min(len(y), _MOST_ROWS)], y[:_MOST_ROWS]
@@ -28,7 +27,7 @@ def shortlist(X: Any, y: IntArray, seed: int) -> FloatArray:
     best = np.sort(ranking[: _MOST_COLUMNS - _COMPONENTS])
     _, lengths, axes = randomized_svd(train, _COMPONENTS, n_iter=3, random_state=seed)
     unit = np.sqrt(np.mean(lengths**2) / len(y)) or 1.0
-    return np.column_stack([as_dense(X[:, best]), X @ axes.T / unit])
+    return np.column_stack([as_array(X[:, best]), X @ axes.T / unit])
 
 
 def find_relevant(X: FloatArray, y: IntArray) -> BoolArray:

@@ -10,7 +10,7 @@ from scipy.special import pdtrc
 from ..._data import FloatArray
 from ..._inference import Design
 from ..._inference.scales import FScores, Proportions
-from ..class_counts import chain_rule, count_classes
+from ..class_counts import chain_rule, confusion_counts
 from ..influence import Linearised, SmoothMetric
 from ..metric import BINARY, CLASSES
 from ..outputs import Outputs, ratio
@@ -36,10 +36,10 @@ class ClassRate(SmoothMetric):
     average: Literal["binary", "macro", "weighted", "balanced"]
 
     def by_segment(self, outputs: Outputs) -> FloatArray:
-        return self._value(count_classes(outputs), outputs)
+        return self._value(confusion_counts(outputs), outputs)
 
     def as_in_scikit_learn(self, outputs: Outputs) -> FloatArray:
-        counts = count_classes(outputs)
+        counts = confusion_counts(outputs)
         is_quiet = (counts[1] > 0) & (counts[2] > 0)
         if self.average == "binary":
             is_quiet = is_quiet[:, [outputs.positive]] & self.accepts_labels(outputs)
@@ -50,7 +50,7 @@ class ClassRate(SmoothMetric):
         return outputs.is_positive_one
 
     def linearise(self, outputs: Outputs, design: Design) -> Linearised:
-        counts = count_classes(outputs)
+        counts = confusion_counts(outputs)
         pooled = np.array([design.pool(each) for each in counts])
         numerator, denominator = RATES[self.rate](*pooled)
         rates = ratio(numerator, denominator)
@@ -104,7 +104,7 @@ class ClassRate(SmoothMetric):
         rate = RATES["jaccard" if self.rate == "f1" else self.rate]
         sums = squares = rate(*pooled.sum(axis=1))[1]
         if outputs.weights is not None:
-            squares = rate(*count_classes(outputs.squared_weights()).sum(axis=1))[1]
+            squares = rate(*confusion_counts(outputs.squared_weights()).sum(axis=1))[1]
         return ratio(sums * sums, squares) / design.n_repeats / design.coverage
 
 

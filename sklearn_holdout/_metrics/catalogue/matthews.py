@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._data import FloatArray
 from ..._inference import Bounded, Design
-from ..class_counts import chain_rule, count_classes
+from ..class_counts import chain_rule, confusion_counts
 from ..influence import Linearised, SmoothMetric
 from ..metric import CLASSES
 from ..outputs import Outputs, ratio
@@ -12,15 +12,15 @@ from ..outputs import Outputs, ratio
 
 class _Matthews(SmoothMetric):
     def by_segment(self, outputs: Outputs) -> FloatArray:
-        return _correlation(*count_classes(outputs))
+        return _correlation(*confusion_counts(outputs))
 
     def as_in_scikit_learn(self, outputs: Outputs) -> FloatArray:
-        counts = count_classes(outputs)
+        counts = confusion_counts(outputs)
         varies = (np.count_nonzero(counts[1:], axis=2) > 1).all(axis=0)
         return np.where(varies, _correlation(*counts), np.nan)
 
     def linearise(self, outputs: Outputs, design: Design) -> Linearised:
-        counts = count_classes(outputs)
+        counts = confusion_counts(outputs)
         hits, true, predicted = map(design.pool, counts)
         by_repeat = _correlation(hits, true, predicted)
         size, n_right = true.sum(axis=1)[:, None], hits.sum(axis=1)[:, None]

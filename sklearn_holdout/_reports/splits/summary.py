@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._data import IntArray
-from ..._render import Bands, Page, Table, draw_folds, shorten
+from ..._render import Bands, Page, Table, draw_bands, shorten
 from ..results.result import StorableResult
 from .bands import format_times
 from .storage import SIDES, read_summary
@@ -93,7 +93,7 @@ class SplitSummary(StorableResult):
         if drawn < len(self.sizes):
             title += f", the first {drawn} shown"
         names = [] if self.classes is None else self.classes.tolist()
-        return draw_folds(ax, self._bands, names, title)
+        return draw_bands(ax, self._bands, names, title)
 
     def _title(self) -> str:
         splits = f"{len(self.sizes):,} split{'s' * (len(self.sizes) != 1)}"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._batches import require_saving
-from .._scores import is_sequence_or_none
-from ..base import Check, Shortcut, ShortcutResult, SplitData, is_flag, is_non_negative
+from ..base import Shortcut, ShortcutResult, SplitData
+from ..checks import Check, is_flag, is_non_negative, is_sequence_or_none, or_none
 from . import bernoulli, multinomial
 
 
@@ -28,7 +28,7 @@ SHORTCUT = Shortcut(
     {
         "BernoulliNB": {
             **_SHARED,
-            "binarize": lambda value: value is None or is_non_negative(value),
+            "binarize": or_none(is_non_negative),
         },
         "MultinomialNB": _SHARED,
     },

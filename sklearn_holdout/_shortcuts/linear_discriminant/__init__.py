@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._batches import require_saving
-from .._scores import ClassScores, is_sequence_or_none
-from ..base import (
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
+from .._scores import ClassScores
+from ..base import NotCovered, Shortcut, ShortcutResult, SplitData
+from ..checks import (
     anything,
     is_flag,
-    is_non_negative,
     is_positive,
+    is_sequence_or_none,
+    is_share,
     one_of,
+    or_none,
 )
 from . import shrunk, whitened
 
@@ -37,9 +36,7 @@ SHORTCUT = Shortcut(
             "covariance_estimator": one_of(None),
             "n_components": anything,
             "priors": is_sequence_or_none,
-            "shrinkage": lambda value: (
-                value is None or (is_non_negative(value) and value <= 1)
-            ),
+            "shrinkage": or_none(is_share),
             "solver": one_of("svd", "lsqr", "eigen"),
             "store_covariance": is_flag,
             "tol": is_positive,

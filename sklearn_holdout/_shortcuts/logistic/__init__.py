@@ -8,19 +8,8 @@ import numpy as np
 
 from ..._data import BoolArray, FloatArray
 from .._moments import splits_with
-from ..base import (
-    TOLERANCE,
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
-    anything,
-    is_count,
-    is_flag,
-    is_non_negative,
-    is_positive,
-    one_of,
-)
+from ..base import TOLERANCE, NotCovered, Shortcut, ShortcutResult, SplitData
+from ..checks import anything, is_count, is_flag, is_non_negative, is_positive, one_of
 from . import by_fold, leave_one_out
 from .objective import DesignMatrix, count_outputs, probabilities, strength_of
 from .optimum import NEAR

@@ -7,15 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._moments import splits_with
-from ..base import (
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
-    is_count,
-    is_positive,
-    one_of,
-)
+from ..base import NotCovered, Shortcut, ShortcutResult, SplitData
+from ..checks import is_count, is_positive, one_of
 from .neighbourhoods import NeighbourFinder, Neighbourhoods
 from .search import POWERS
 from .votes import NeighbourVotes

@@ -25,7 +25,7 @@ class LinearColumns:
         whether a scaler divides it by its standard deviation.
     noise : float
         How far a refit's class means may be off, in standard deviations.
-    least_squares : float
+    least_scatter : float
         An unpenalised fit keeps every direction with a larger sum of squares.
     """
 
@@ -51,7 +51,7 @@ class LinearColumns:
             X, none = columns.centred / units, np.empty(0)
             seen = LeastSquares(data, True, X, columns.mean / units, none, none, cutoff)
             kept = seen.spanning_columns(gram := seen.gram())
-            self.least_squares = 2 * cutoff**2 * gram.trace()
+            self.least_scatter = 2 * cutoff**2 * gram.trace()
         self.values = columns.centred.take(kept, axis=1)
         self.offsets = (np.abs(columns.mean) * ~data.scaling.is_centred)[kept]
         self.by_std = (data.scaling.by_std & columns.varies)[kept]
@@ -118,7 +118,7 @@ class PermutedLinear:
         rounding = self._condition + 4 * offsets / (scale or 1.0)
         if not columns.alpha:
             seen = np.where(columns.by_std, 1, self._variances).min(axis=1)
-            is_whole = self._least * seen * targets.shape[2] > columns.least_squares
+            is_whole = self._least * seen * targets.shape[2] > columns.least_scatter
             rounding = np.where(is_whole, rounding, np.inf)
         by_target = values.swapaxes(0, 1).reshape(values.shape[1], -1)
         return to_result(by_target, rounding.repeat(values.shape[2]), scale, data)

@@ -5,24 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from .._batches import (
-    ClassResiduals,
-    batches,
-    leaving_out,
-    require_saving,
-)
+from .._batches import ClassResiduals, batches, leaving_out, require_saving
 from .._columns import CentredColumns
 from .._moments import SMALL_TABLE
-from .._scores import ClassScores, by_log_odds, fixed_priors, is_sequence_or_none
-from ..base import (
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
-    is_flag,
-    is_non_negative,
-    one_of,
-)
+from .._scores import ClassScores, by_log_odds, fixed_priors
+from ..base import NotCovered, Shortcut, ShortcutResult, SplitData
+from ..checks import is_flag, is_non_negative, is_sequence_or_none, is_share, one_of
 from . import by_fold, leave_one_out
 from .covariances import QuadraticFit
 
@@ -68,7 +56,7 @@ SHORTCUT = Shortcut(
         "QuadraticDiscriminantAnalysis": {
             "covariance_estimator": one_of(None),
             "priors": is_sequence_or_none,
-            "reg_param": lambda value: is_non_negative(value) and value <= 1,
+            "reg_param": is_share,
             "shrinkage": one_of(None),
             "solver": one_of("svd"),
             "store_covariance": is_flag,

@@ -8,18 +8,8 @@ import numpy as np
 from ..._data import FloatArray
 from .._moments import choose_labels, splits_with
 from .._ties import require_distinct_rows, splits_with_ties
-from ..base import (
-    TOLERANCE,
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
-    anything,
-    is_flag,
-    is_non_negative,
-    is_positive,
-    one_of,
-)
+from ..base import TOLERANCE, NotCovered, Shortcut, ShortcutResult, SplitData
+from ..checks import anything, is_flag, is_non_negative, is_positive, one_of
 from . import by_fold, leave_one_out, moving_fills, wide
 from .regression import LeastSquares
 

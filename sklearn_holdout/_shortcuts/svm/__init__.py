@@ -14,17 +14,15 @@ from sklearn import config_context
 
 from ..._data import FloatArray, IntArray
 from .._ties import splits_with_ties
-from ..base import (
-    TOLERANCE,
-    NotCovered,
-    Shortcut,
-    ShortcutResult,
-    SplitData,
-    anything,
+from ..base import TOLERANCE, NotCovered, Shortcut, ShortcutResult, SplitData
+from ..checks import (
     is_flag,
     is_non_negative,
     is_positive,
+    is_zero,
     one_of,
+    or_none,
+    unchecked,
 )
 from .kernel import RadialKernel
 
@@ -120,8 +118,8 @@ _SHARED = {
     "C": is_positive,
     "gamma": lambda value: one_of("scale", "auto")(value) or is_positive(value),
     "kernel": one_of("rbf"),
-    "verbose": lambda value: value == 0,
-    **dict.fromkeys(["cache_size", "coef0", "degree", "max_iter", "tol"], anything),
+    "verbose": is_zero,
+    **unchecked("cache_size coef0 degree max_iter tol"),
     "shrinking": is_flag,
 }
 
@@ -134,7 +132,7 @@ SHORTCUT = Shortcut(
             "class_weight": one_of(None, "balanced"),
             "decision_function_shape": one_of("ovr", "ovo"),
             "probability": one_of(False, "deprecated"),
-            "random_state": lambda value: value is None or is_non_negative(value),
+            "random_state": or_none(is_non_negative),
         },
         "SVR": {**_SHARED, "epsilon": is_non_negative},
     },
