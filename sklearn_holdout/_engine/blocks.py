@@ -154,7 +154,8 @@ class GapFlags:
         return self.gaps[:, self.gaps[train].any(axis=0)]
 
     def leave_one_out(self) -> LeaveOneOutEffects:
-        return LeaveOneOutEffects(self.gaps[:, self.gaps.sum(axis=0) == 1].any(axis=1))
+        lone_gaps = self.gaps[:, self.gaps.sum(axis=0) == 1]
+        return LeaveOneOutEffects(lone_gaps.sum(axis=1) > 0)
 
 
 Block = Numbers | Categories | GapFlags

@@ -103,7 +103,7 @@ class HeldOutPredictions:
         responses = {method: rows[span] for method, rows in self.shortcut.items()}
         if self.classes is not None and "predict" in responses:
             responses["predict"] = self.classes[responses["predict"]]
-        train = self.train and self.train.outcome(split)
+        train = self.train.outcome(split) if self.train else None
         return SplitResult(responses, self.classes, train=train)
 
     def add(self, split: int, outcome: SplitResult) -> None:

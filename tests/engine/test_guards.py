@@ -17,7 +17,7 @@ from sklearn_holdout._engine import (
 )
 from sklearn_holdout._engine.responses import ask
 from sklearn_holdout._shortcuts import forests, ridge
-from sklearn_holdout._splitters import draw_splits
+from sklearn_holdout._splitters.splits import draw_splits
 
 from ..shortcuts.parity import SPLITTERS, assert_parity, make_data
 from ..shortcuts.tables import make_table, usual_steps

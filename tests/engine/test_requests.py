@@ -19,7 +19,7 @@ from sklearn_holdout._engine import (
     predict_held_out,
     predict_prefit,
 )
-from sklearn_holdout._splitters import draw_splits
+from sklearn_holdout._splitters.splits import draw_splits
 
 from ..shortcuts.parity import SPLITTERS, make_data, scaled, share_refitted
 

@@ -35,7 +35,7 @@ from sklearn_holdout._engine.read_steps import read_steps
 from sklearn_holdout._engine.split_data import make_split_data
 from sklearn_holdout._shortcuts.logistic.leave_one_out import FullFit
 from sklearn_holdout._shortcuts.logistic.objective import DesignMatrix
-from sklearn_holdout._splitters import draw_splits
+from sklearn_holdout._splitters.splits import draw_splits
 
 from .parity import SPLITTERS, assert_parity, make_data, share_refitted
 from .tables import LEAVING, NUMBERS, TEXTS, draw_steps, make_table, usual_steps
