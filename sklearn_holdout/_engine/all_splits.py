@@ -86,9 +86,10 @@ class _GroupSolver:
 
     def solve(self, steps: ColumnSteps | ModelInput) -> dict[int, HeldOutPredictions]:
         """Return the predictions of the chains that have a decided split, by index."""
-        shape = steps.X.shape if isinstance(steps, ModelInput) else steps.shape
+        n_rows, n_columns = (steps.X if isinstance(steps, ModelInput) else steps).shape
+        holds_kernel = self._chains[0].shortcut().holds_kernel
         try:
-            with limit_threads(*shape, self._chains[0].shortcut().holds_kernel):
+            with limit_threads(n_rows, n_columns, holds_kernel):
                 if isinstance(steps, ModelInput):
                     self._at_once(steps)
                 elif steps.only_scales:

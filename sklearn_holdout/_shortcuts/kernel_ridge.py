@@ -94,8 +94,10 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
     for split in range(0 if parts else splits.n_splits):
         train, test = splits.train(split), splits.test(split)
         parts.append(_one_split(kernel, alphas, train, test) / kernel.roots[test])
-        if not split and np.mean([_inexact(*p, data).any() for p in parts[0]]) > 0.5:
-            raise NotCovered("the kernel is too ill-conditioned for most penalties")
+        if split == 0:
+            lost = [_inexact(values, errors, data).any() for values, errors in parts[0]]
+            if np.mean(lost) > 0.5:
+                raise NotCovered("the kernel is too ill-conditioned for most penalties")
     results = [
         ShortcutResult(
             {"predict": values}, splits_with(_inexact(values, errors, data), splits)
