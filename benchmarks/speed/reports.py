@@ -8,6 +8,7 @@ from sklearn import metrics, model_selection
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_holdout import (
     StratifiedKFold,
@@ -151,7 +152,26 @@ def pairs_of_classes():
     return Race(ours, partial(metrics.get_scorer("roc_auc_ovo"), model, X, y), check)
 
 
+def winner():
+    """The peer is nested cross-validation, 5 folds within 5."""
+    grid = {"max_depth": [2, 4, 6, 8], "min_samples_leaf": [1, 5, 20, 50, 100]}
+    search = model_selection.GridSearchCV(
+        DecisionTreeClassifier(random_state=0), grid, cv=5, scoring="accuracy"
+    )
+    X, y = classes(1_000, 20)
+
+    def check(ours, theirs):
+        assert ours.low < theirs.mean() < ours.high
+
+    return Race(
+        lambda: compare_estimators(search, X, y).selected,
+        lambda: model_selection.cross_val_score(search, X, y),
+        check,
+    )
+
+
 def cases():
+    yield Case("the winner of 20 trees (nested cross-validation)", 4, winner)
     yield Case("roc_auc_ovo, 10 classes (scorer)", NEVER_SLOWER, pairs_of_classes)
     for n_rows in (100, 10_000, 1_000_000):
         size = f"{n_rows:,} rows"
