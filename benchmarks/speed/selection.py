@@ -123,16 +123,17 @@ def race(learner, n_folds):
     X, y = sample.X[: racing.N_ROWS], sample.y[: racing.N_ROWS]
     options = {"n_iter": 40, "cv": n_folds, "scoring": "roc_auc", "random_state": 0}
 
-    def best_score(library, **extra):
-        search = library.RandomizedSearchCV(
-            *racing.LEARNERS[learner], **options, **extra
-        )
-        return search.fit(X, y).best_score_
+    def fit(library, **extra):
+        model, space = racing.LEARNERS[learner]
+        return library.RandomizedSearchCV(model, space, **options, **extra).fit(X, y)
+
+    def check(ours, theirs):
+        """The two may choose differently; the racing study measures what that loses."""
+        means = theirs.cv_results_["mean_test_score"]
+        assert_close(ours.best_score_, means[ours.best_index_])
 
     return Race(
-        partial(best_score, sklearn_holdout, race=True),
-        partial(best_score, model_selection),
-        partial(assert_close, atol=0.02),
+        partial(fit, sklearn_holdout, race=True), partial(fit, model_selection), check
     )
 
 

@@ -225,8 +225,9 @@ def summarise(records, by):
     table = groups.mean()
     table.insert(2, "speed-up", table.pop("full seconds") / table["CPU seconds"])
     table["its error"] = groups["loss"].sem()
+    table["worst loss"] = records.groupby(by)["loss"].max()
     rows = table.sort_index(level=0, sort_remaining=False).reset_index()
-    formats = [*[""] * len(by), ".0f", ".2f", ".2f", ".4f", ".4f"]
+    formats = [*[""] * len(by), ".0f", ".2f", ".2f", ".4f", ".4f", ".3f"]
     return tabulate(rows, "keys", showindex=False, floatfmt=formats)
 
 

@@ -116,6 +116,12 @@ def test_an_index_in_another_order_is_refused(call, name):
         call(Ridge(), frame, y, **{name: pd.Series(GROUPS)})
 
 
+def test_the_index_is_checked_for_anyones_splitter():
+    cv, frame = model_selection.GroupKFold(), pd.DataFrame(X)[::-1]
+    with pytest.raises(ValueError, match=r"groups.loc\[X.index\]"):
+        cross_val_score(Ridge(), frame, y, cv=cv, groups=pd.Series(GROUPS))
+
+
 def test_the_index_of_y_is_not_read():
     frame = pd.DataFrame(X, index=np.arange(N_ROWS) + 1)
     same_scores(Ridge(), frame, pd.Series(y, index=frame.index[::-1]))

@@ -3,6 +3,7 @@ import pytest
 from joblib import parallel_config
 from sklearn import clone, config_context, metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.exceptions import FitFailedWarning
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import Pipeline
@@ -251,6 +252,19 @@ def test_candidates_that_a_shortcut_serves_are_not_raced_but_may_lead():
     )
     assert search.cv_results_["n_splits_run"].tolist() == [5, 5, 1]
     assert search.engine_.startswith("shortcut: least squares")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_shortcuts_candidate_that_fails_on_a_later_split_puts_none_out():
+    X, y = make_data(n_rows=300)
+    X, everything = X + y[:, None], np.arange(300)
+    one_class = np.flatnonzero(y)[:50]
+    cv = [*list(FOLDS.split(X))[:3], (one_class, np.setdiff1d(everything, one_class))]
+    stump = DecisionTreeClassifier(min_impurity_decrease=1)
+    grid = {"last": [QuadraticDiscriminantAnalysis(), stump]}
+    search = race(X, Pipeline([("last", stump)]), grid=grid, y=y, cv=cv)
+    assert search.engine_.startswith("shortcut")
+    assert search.best_index_ == 1
 
 
 def test_workers_and_the_kind_of_search_change_nothing():
