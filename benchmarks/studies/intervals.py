@@ -201,7 +201,7 @@ def _run(setting, rng):
 
 
 def _note_coverage(outcomes, estimate, truth):
-    if not np.isnan(estimate.low):
+    if np.isfinite(estimate.high - estimate.low):
         outcomes.append(estimate.low - 1e-12 <= truth <= estimate.high + 1e-12)
 
 
@@ -238,8 +238,12 @@ def simulate(setting, runs=RUNS):
 
 
 def _wilson_width(share, size):
-    pull = stats.norm.ppf(0.975) ** 2 / size
-    return 2 * np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
+    pseudo_count = stats.norm.ppf(0.975) ** 2 / size
+    return (
+        2
+        * np.sqrt(pseudo_count * (share * (1 - share) + pseudo_count / 4))
+        / (1 + pseudo_count)
+    )
 
 
 def rates(found, what):
@@ -304,6 +308,15 @@ def main():
     rows = list(map(_row, SETTINGS, results))
     print(tabulate(rows, headers, "rst", disable_numparse=True), end="\n\n")
     print(_summary(results), end="\n\n")
+    usual = [
+        rate
+        for setting, found in zip(SETTINGS, results, strict=True)
+        if setting.design.endswith("folds")
+        for rate in rates(found, "usual t").values()
+    ]
+    print(
+        f"Usual t on one pass of k-fold: mean {np.mean(usual):.1f}, worst {min(usual):.1f}"
+    )
     widths = [
         rate / 100 for found in results for rate in rates(found, "width").values()
     ]
