@@ -314,9 +314,7 @@ def main():
         if setting.design.endswith("folds")
         for rate in rates(found, "usual t").values()
     ]
-    print(
-        f"Usual t on one pass of k-fold: mean {np.mean(usual):.1f}, worst {min(usual):.1f}"
-    )
+    print(f"Usual t, one pass: mean {np.mean(usual):.1f}, worst {min(usual):.1f}")
     widths = [
         rate / 100 for found in results for rate in rates(found, "width").values()
     ]

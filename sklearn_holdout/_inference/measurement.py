@@ -8,7 +8,7 @@ import numpy as np
 from .._data import FloatArray
 from .design import Design
 from .estimate import Estimate
-from .scales import NO_CLAIM, Linear, Scale
+from .scales import NO_CLAIM, Linear, Proportions, Scale
 from .uncertainty import Uncertainty, critical_value
 
 
@@ -57,6 +57,14 @@ class Measurement:
         uncertainty = Uncertainty(design, scores, effective_clusters=n_groups)
         return cls(float(scores.mean()), scores, uncertainty, Linear())
 
+    @property
+    def is_of_classes(self) -> bool:
+        """Whether it is a class's precision, recall or the like, or a mean of those.
+
+        They move with the model's threshold, and so vary much between models.
+        """
+        return isinstance(self.scale, Proportions) and not self.is_count
+
     def rescaled(self, factor: float, offset: float = 0.0) -> "Measurement":
         """Measure ``factor * metric + offset``. The factor may be negative."""
         return replace(
@@ -69,16 +77,18 @@ class Measurement:
 
     def estimate(self, confidence: float) -> Estimate:
         """Return the value with its interval, whose ends are NaN if none holds."""
-        ends = NO_CLAIM
-        if self.scale and self.uncertainty.df and math.isfinite(self.value):
-            ends = self._ends(self.scale, confidence)
+        ends, uncertainty = NO_CLAIM, self.uncertainty
+        if self.is_of_classes and uncertainty.blends_rows_and_folds:
+            uncertainty = replace(uncertainty, is_volatile=True)
+        if self.scale and uncertainty.df and math.isfinite(self.value):
+            ends = self._ends(self.scale, uncertainty, confidence)
         if self.scale is None or math.isnan(ends[0]):
             return Estimate(self.value, *ends, confidence, "no interval holds here")
         low, high = sorted(self.factor * end + self.offset for end in ends)
-        method = self.scale.name + self.uncertainty.describe()
-        if self.uncertainty.blends_rows_and_folds:
+        method = self.scale.name + uncertainty.describe()
+        if uncertainty.blends_rows_and_folds:
             source = "a blend of the rows' and the folds' variance"
-            method = self.scale.name + self.uncertainty.describe(source)
+            method = self.scale.name + uncertainty.describe(source)
         if math.isinf(high - low):
             method += (
                 "; the tail is too heavy for a worse end, so see the absolute error"
@@ -87,9 +97,11 @@ class Measurement:
             method = f"approximate {method}"
         return Estimate(self.value, low, high, confidence, method)
 
-    def _ends(self, scale: Scale, confidence: float) -> tuple[float, float]:
+    def _ends(
+        self, scale: Scale, uncertainty: Uncertainty, confidence: float
+    ) -> tuple[float, float]:
         """Return the ends of the interval, before any rescaling."""
-        value, uncertainty = (self.value - self.offset) / self.factor, self.uncertainty
+        value = (self.value - self.offset) / self.factor
         low, high = scale.ends(value, uncertainty, confidence)
         if math.isnan(low):
             return NO_CLAIM

@@ -11,7 +11,7 @@ from scipy.special import bdtr, stdtr
 from .._data import FloatArray
 from .estimate import Estimate
 from .measurement import Measurement
-from .scales import Areas, Bounded, Proportions
+from .scales import Areas, Bounded
 from .tails import SquaredErrors
 from .uncertainty import Uncertainty, critical_value
 
@@ -99,12 +99,12 @@ def _choose_test(
         )
         method = f"t test on the sum of both standard errors{paired.describe()}"
         return _TTest(sum(map(math.sqrt, variances)) ** 2, df, method)
-    # A class's precision and recall move with the model's threshold, as costs do, and
-    # squared errors with its few wildest predictions. So they vary more between models
-    # than accuracy, AUC and the absolute error.
-    is_of_classes = isinstance(first.scale, Proportions) and not first.is_count
     if paired.shows_between_model_variance:
-        is_sensitive = is_of_classes or isinstance(first.scale, Bounded | SquaredErrors)
+        # Costs also move with the model's threshold, and squared errors with its few
+        # wildest predictions.
+        is_sensitive = first.is_of_classes or isinstance(
+            first.scale, Bounded | SquaredErrors
+        )
         varying = first.uncertainty if against_average else paired
         between_models = varying.components.between_models
         variance = _variance_over_repeats(paired, between_models, is_sensitive)
@@ -113,7 +113,7 @@ def _choose_test(
         source = paired.describe("the variance between the splits' models")
         return _TTest(variance, df, f"paired t test{source}")
     # Many folds hide an unstable model, since their train rows hardly differ.
-    ratio = 1 / 2 if is_of_classes else 1 / 9
+    ratio = 1 / 2 if first.is_of_classes else 1 / 9
     variance = paired.variance(extra=2 * pseudo_count, least_ratio=ratio)
     return _TTest(variance, df, f"paired t test{paired.describe()}")
 
@@ -150,7 +150,8 @@ def _delong(
     if fewest < 2:
         return _TTest(math.inf, 0, "DeLong's test")
     variance = float(deviations**2 @ (class_sizes / (class_sizes - 1)))
-    if fewest >= _LEAST_ROWS_FOR_DELONG:
+    # Between a perfect score and a constant one, DeLong's variance is 0.
+    if fewest >= _LEAST_ROWS_FOR_DELONG and variance > 1e-12 * pseudo_count:
         return _TTest(variance, math.inf, "DeLong's test")
     return _TTest(variance + pseudo_count, fewest - 1, "t test on DeLong's variance")
 

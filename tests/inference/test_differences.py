@@ -74,6 +74,11 @@ def test_delongs_test_is_widened_for_a_class_of_few_rows():
     assert 1 < (gap.high - gap.low) / (high - low) < 2
 
 
+def test_a_perfect_area_beats_a_constant_score():
+    y = np.arange(100) % 2
+    assert between_columns(np.c_[y, np.ones(100)], y, "roc_auc").low > 0.4
+
+
 def test_two_areas_have_no_test_on_one_positive_row():
     X, y = np.random.RandomState(0).randn(50, 2), np.arange(50) == 0
     assert np.isnan(between_columns(X, y.astype(int), "roc_auc").p_value)

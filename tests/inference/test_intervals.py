@@ -102,8 +102,9 @@ def test_leave_one_out_counts_a_third_of_the_rows():
 @pytest.mark.parametrize("priors", [None, [0.5, 0.5]])
 def test_one_pass_is_wider_for_a_model_that_overpredicts_a_class(priors):
     X, y = make_classification(600, weights=[0.9], class_sep=0.7, random_state=0)
-    found = evaluate(GaussianNB(priors=priors), X, y, cv=5).metrics["accuracy"]
-    assert ("blend" if priors is None else "corrected") in found.method
+    found = evaluate(GaussianNB(priors=priors), X, y, cv=5).metrics
+    assert ("blend" if priors is None else "corrected") in found["accuracy"].method
+    assert "corrected" in found["recall"].method
 
 
 def test_a_class_that_whole_folds_ignore_may_score_zero():
