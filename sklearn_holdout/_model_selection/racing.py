@@ -65,7 +65,7 @@ class Race:
         self._advance(sum(map(_count_run, results)))
         self._run.fit_pending(unraced, advance=self._advance)
         # If a leader fails, those that it put out race again. No fit is made twice.
-        barred = {i for i in unraced if results[i].failure}
+        barred: set[int] = set()
         while failed := self._run_rounds({*unraced}, barred):
             barred |= failed
         finished = [self._cut(each, _count_run(each)) for each in results]
@@ -75,9 +75,12 @@ class Race:
         """Race to the last split, or until leaders fail, and return those that do."""
         alive, count = list(range(len(self._plans))), 0
         leaders: set[int] = set()
-        while count < self._n_splits and (out := {*alive} - unraced):
+        while count < self._n_splits and alive:
+            out = {*alive} - unraced
+            if not (out or leaders):
+                break
             # Rounds lengthen, so that many splits take few tests.
-            step = max(1, count // 4) if len(alive) > 1 else self._n_splits
+            step = max(1, count // 4) if out and len(alive) > 1 else self._n_splits
             count = min(count + step, self._n_splits)
             self._run.fit_pending(alive, range(count), self._advance)
             share = min(1, count / self._n_splits / _SHARE_FOR_FULL_LEVEL)

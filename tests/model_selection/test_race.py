@@ -264,6 +264,7 @@ def test_a_shortcuts_candidate_that_fails_on_a_later_split_puts_none_out():
     grid = {"last": [QuadraticDiscriminantAnalysis(), stump]}
     search = race(X, Pipeline([("last", stump)]), grid=grid, y=y, cv=cv)
     assert search.engine_.startswith("shortcut")
+    assert search.cv_results_["n_splits_run"].tolist() == [4, 4]
     assert search.best_index_ == 1
 
 
