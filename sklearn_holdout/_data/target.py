@@ -16,6 +16,7 @@ from . import (
     cost_matrix,
     encode_labels,
 )
+from .factorize import Labels
 from .limits import check_classes
 from .rows import refuse_masked
 
@@ -32,6 +33,13 @@ class Target:
     classes: np.ndarray | None = None
     positive: int = 1
     costs: FloatArray | None = None
+
+    @classmethod
+    def of_labels(cls, y: Any, labels: Labels) -> "Target":
+        """The positive class is the label 1 if there is one, and else the last."""
+        names = labels.values.tolist()
+        positive = names.index(1) if 1 in names else len(names) - 1
+        return cls("binary" if len(names) == 2 else "multiclass", y, *labels, positive)
 
     @property
     def n_classes(self) -> int:
@@ -149,14 +157,7 @@ def _read_labels(y: Any, name: str, known_classes: Iterable[Any]) -> Target:
             f"{name} must hold at least 2 classes; got only {brief_list(classes)}. "
             "Pass rows of every class."
         )
-    labels = classes.tolist()
-    return Target(
-        "binary" if len(classes) == 2 else "multiclass",
-        classes[codes],
-        codes,
-        classes,
-        labels.index(1) if 1 in labels else len(labels) - 1,
-    )
+    return Target.of_labels(classes[codes], Labels(codes, classes))
 
 
 def _agree(known: set[Any], seen: set[Any]) -> bool:

@@ -88,8 +88,8 @@ class CrossValidation:
     @cached_property
     def train_splits(self) -> Splits:
         """The splits with their train rows as test rows."""
-        trains = map(self.splits.train, range(self.splits.n_splits))
-        return Splits.from_splits(((rows, rows) for rows in trains), self.splits.n_rows)
+        pairs = ((train, train) for train, _ in self.splits)
+        return Splits.from_splits(pairs, self.splits.n_rows)
 
     @cached_property
     def labels(self) -> Labels:

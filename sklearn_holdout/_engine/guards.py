@@ -145,10 +145,7 @@ def _lacks_class(data: SplitData) -> BoolArray:
         return np.zeros(splits.n_splits, dtype=bool)
     if splits.is_leave_one_out:
         return (np.bincount(data.y) == 1)[data.y]
-    counts = (
-        np.bincount(data.y[splits.train(split)], minlength=data.n_classes)
-        for split in range(splits.n_splits)
-    )
+    counts = (np.bincount(data.y[rows], minlength=data.n_classes) for rows, _ in splits)
     return np.array([not count.all() for count in counts])
 
 

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.optimize import brentq
@@ -238,11 +238,6 @@ class Areas(_Average):
             return brentq(slack, 0, area) if area > 0 else 0.0
 
         return lower_end(part), 1 - lower_end(1 - part)
-
-
-def scale_of_mean(scales: list[Any]) -> Scale:
-    """Return the scale of the mean of metrics, given theirs, all of one kind."""
-    return scales[0].of_mean(scales)
 
 
 def _margin(uncertainty: Uncertainty, confidence: float) -> float:

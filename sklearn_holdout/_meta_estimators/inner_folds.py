@@ -23,13 +23,11 @@ from .._splitters import (
 )
 from .._splitters.codes import Split
 from .._splitters.leakage import find_leaks
-from .._splitters.splits import Splits
+from .._splitters.splits import DEFAULT_FOLDS, Splits
 from .._splitters.traits import split_keywords
 from .kinds import Folds, folds_of, is_instance, stops_early
 from .metadata import RowMetadata
 from .parts import Part, walk
-
-_DEFAULT_FOLDS = 5
 
 
 class InnerSplits(BaseCrossValidator):
@@ -146,7 +144,7 @@ def _default_splitter(holder: Any, y: Any, design: RowMetadata) -> BaseCrossVali
     stratify = (
         has_classes and y is not None and type_of_target(y) in ("binary", "multiclass")
     )
-    cv = _DEFAULT_FOLDS if holder.cv is None else holder.cv
+    cv = DEFAULT_FOLDS if holder.cv is None else holder.cv
     if not isinstance(cv, Integral):
         seed = getattr(holder, "random_state", None)
         return holdout_splitter(cv, design, stratify=stratify, random_state=seed)

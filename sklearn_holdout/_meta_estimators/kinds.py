@@ -126,17 +126,21 @@ _KINDS = {
 
 def kind_of(estimator: Any) -> MetaKind:
     """Return how an estimator is fitted; ``OTHER`` unless its class is listed."""
-    names = _known_bases(type(estimator))
+    names = _class_names(estimator)
     return next((_KINDS[name] for name in names if name in _KINDS), OTHER)
 
 
 def is_instance(estimator: Any, *names: str) -> bool:
     """Tell whether an estimator is of one of these classes, without importing them."""
-    return any(name in names for name in _known_bases(type(estimator)))
+    return any(name in names for name in _class_names(estimator))
+
+
+def _class_names(estimator: Any) -> tuple[str, ...]:
+    return _known_bases(type(estimator))  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=256)
-def _known_bases(cls: Any) -> tuple[str, ...]:
+def _known_bases(cls: type) -> tuple[str, ...]:
     """Name a class and its bases, but only those of libraries known here."""
     return tuple(
         base.__name__

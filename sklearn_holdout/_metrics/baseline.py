@@ -77,8 +77,8 @@ def _value(
 ) -> FloatArray:
     """Score each label on its row of ``shares``, a weighted row for each class."""
     segments, truth = np.indices(shares.shape).reshape(2, -1)
-    task = target.classes, target.positive, target.costs
+    coding = target.classes, target.positive, target.costs
     rows = Outputs(
-        truth, labels[segments], segments, len(shares), shares.ravel(), *task
+        truth, labels[segments], segments, len(shares), shares.ravel(), *coding
     )
     return metric.by_segment(metric.adapt(rows))

@@ -14,7 +14,7 @@ import numpy as np
 from .._data import FloatArray
 from .._inference import Design, Measurement
 from .._inference.measurement import defined_mean
-from .._inference.scales import Areas, Scale, scale_of_mean
+from .._inference.scales import Areas, Scale
 from .._inference.uncertainty import Uncertainty
 from .metric import MULTILABEL, MULTIOUTPUT, Metric
 from .outputs import Outputs, ratio
@@ -143,7 +143,7 @@ def average(
         mean_of_defined(by_repeat, in_repeat),
         influence * share,
         leverage * share,
-        scale_of_mean(scales) if scales else None,
+        scales[0].of_mean(scales) if scales else None,
         optimism=float(np.mean(optimism)),
     )
 

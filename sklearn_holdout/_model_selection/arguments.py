@@ -74,8 +74,7 @@ class DrawnSplitter:
     source: Any
 
     def split(self, *args: Any, **params: Any) -> Iterator[tuple[IntArray, IntArray]]:
-        for split in range(self.splits.n_splits):
-            yield self.splits.train(split), self.splits.test(split)
+        return iter(self.splits)
 
     def get_n_splits(self, *args: Any, **params: Any) -> int:
         return self.splits.n_splits

@@ -150,12 +150,8 @@ def _growing(
     splits: Splits, sizes: IntArray, rng: np.random.RandomState | None
 ) -> Splits:
     """Return each split once for each size, training on that many of its rows."""
-    trains = map(splits.train, range(splits.n_splits))
-    pairs = (
-        (train[:size], splits.test(split))
-        for split, train in enumerate(map(rng.permutation, trains) if rng else trains)
-        for size in sizes
-    )
+    shuffled = ((rng.permutation(a) if rng else a, b) for a, b in splits)
+    pairs = ((train[:size], test) for train, test in shuffled for size in sizes)
     return Splits.from_splits(pairs, splits.n_rows)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._data import BoolArray, FloatArray, IntArray, check_weights
-from .._data.target import Kind, Target
+from .._data.target import Target
 from .._engine import (
     CrossValidation,
     Failure,
@@ -84,13 +84,7 @@ class PredictionScorer:
         cv = self.cv
         if not self.classifier:
             return None if cv.target is None else Target("regression", cv.y, cv.target)
-        if not cv.has_labels:
-            return None
-        codes, classes = cv.labels
-        labels = classes.tolist()
-        kind: Kind = "binary" if len(labels) == 2 else "multiclass"
-        positive = labels.index(1) if 1 in labels else len(labels) - 1
-        return Target(kind, cv.y, codes, classes, positive)
+        return Target.of_labels(cv.y, cv.labels) if cv.has_labels else None
 
     @property
     def _classes(self) -> np.ndarray | None:

@@ -194,10 +194,9 @@ def _rebalanced_group_splits(
             "rebalance=True drops a class that lies wholly in one group, which leaves "
             "too few classes to train on. Use finer groups, or rebalance=False."
         )
+    starts = counts.cumsum() - counts + n_dropped
     # Which rows stay, once they are sorted by class and then by their turn to go.
-    stays = np.arange(counts.sum()) >= (counts.cumsum() - counts + n_dropped).repeat(
-        counts
-    )
+    stays = np.arange(counts.sum()) >= starts.repeat(counts)
     shuffled = rng.permutation(len(stays))
     class_of, group_of = labels.codes[shuffled], groups.codes[shuffled]
     for group in range(n_groups):

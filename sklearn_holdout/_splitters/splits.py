@@ -1,7 +1,7 @@
 """Reading ``cv``, and drawing its splits once so that every model gets the same."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._data import IntArray, brief, check_count, count_rows
+from .codes import Split
 from .defaults import default_splitter
 from .traits import traits_of
 
-_DEFAULT_FOLDS = 5
+DEFAULT_FOLDS = 5
 # Later train sets are stored by what they lack, which costs a pass and saves n² memory.
 _SPLITS_KEPT_WHOLE = 32
 
@@ -114,6 +115,10 @@ class Splits:
     def has_one_row_tests(self) -> bool:
         return bool(np.all(self.test_sizes == 1))
 
+    def __iter__(self) -> Iterator[Split]:
+        """Yield the train and the test rows of each split."""
+        return ((self.train(split), self.test(split)) for split in range(self.n_splits))
+
     def span(self, split: int) -> slice:
         """Return where a split's rows lie in ``test_rows``."""
         return slice(self.bounds[split], self.bounds[split + 1])
@@ -158,7 +163,7 @@ def read_cv(cv: Any, **design: Any) -> Any:
     ``design`` holds the keywords of ``default_splitter``.
     """
     if is_fold_count(cv):
-        n_splits = _DEFAULT_FOLDS if cv is None else check_count(cv, "cv", least=2)
+        n_splits = DEFAULT_FOLDS if cv is None else check_count(cv, "cv", least=2)
         return default_splitter(n_splits, **design)
     if isinstance(cv, str | type) or not (hasattr(cv, "split") or np.iterable(cv)):
         raise TypeError(

@@ -24,8 +24,7 @@ def shrink_train_sets(
     ``classes``, ``groups`` and ``times`` hold a code for each row.
     """
     rng, waits = as_random_state(random_state), []
-    for split in range(splits.n_splits):
-        train = splits.train(split)
+    for train, _ in splits:
         if times is None:
             units = np.arange(len(train)) if groups is None else groups[train]
             ranks = _rank_at_random(
@@ -38,9 +37,9 @@ def shrink_train_sets(
         waits.append((counts.cumsum() - counts)[ranks])
     for size in sizes:
         pairs = []
-        for split, wait in enumerate(waits):
+        for (train, test), wait in zip(splits, waits, strict=True):
             n_rows = size if isinstance(size, int) else max(1, round(size * len(wait)))
-            pairs.append((splits.train(split)[wait < n_rows], splits.test(split)))
+            pairs.append((train[wait < n_rows], test))
         yield Splits.from_splits(pairs, splits.n_rows)
 
 
@@ -56,8 +55,5 @@ def _rank_at_random(
     shuffled = np.lexsort((rng.permutation(n_units), strata))
     counts = np.bincount(strata)
     place = np.arange(n_units) - (counts.cumsum() - counts).repeat(counts)
-    ranks = np.empty(n_units, dtype=np.intp)
-    ranks[shuffled[(place / counts.repeat(counts)).argsort(kind="stable")]] = range(
-        n_units
-    )
-    return ranks[codes]
+    order = shuffled[(place / counts.repeat(counts)).argsort(kind="stable")]
+    return order.argsort()[codes]

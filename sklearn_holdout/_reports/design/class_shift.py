@@ -11,9 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..._data import FloatArray, IntArray, Labels, Seed, as_random_state, factorize
+from ..._data import (
+    FloatArray,
+    IntArray,
+    Labels,
+    Seed,
+    as_random_state,
+    count_classes,
+    factorize,
+)
 from ..._data.limits import check_splits
 from ..._splitters import LeaveOneOut
+from ..._splitters.codes import Split
 from ..._splitters.splits import Splits, draw_splits
 
 _PROBE_SHARE = 0.2
@@ -61,7 +70,7 @@ class ClassShift:
         cls, splits: Splits, classes: Labels, groups: Labels | None
     ) -> "ClassShift | None":
         """Return None if even a model that followed the shift would gain little."""
-        counts = np.bincount(classes.codes, minlength=len(classes.values))
+        counts = count_classes(classes)
         cells = splits.split_of_test_row * len(counts) + classes.codes[splits.test_rows]
         cell_of_row, cells = factorize(cells)
         split, code = np.divmod(cells, len(counts))
@@ -95,7 +104,7 @@ class ClassShift:
         if labels is None:
             return False
         in_split = self.test_shares[self.splits.split_of_test_row, labels]
-        counts = np.bincount(self.classes.codes, minlength=len(self.classes.values))
+        counts = count_classes(self.classes)
         gain = np.mean(in_split - counts[labels] / self.splits.n_rows)
         return _is_material(gain, self.units)
 
@@ -132,26 +141,22 @@ class ClassShift:
         if splits.is_leave_one_out:
             splitter = LeaveOneOut(rebalance=True, random_state=seed)
             return draw_splits(splitter, codes, codes)
-        rng, n_classes = as_random_state(seed), len(self.classes.values)
-        numbers = range(splits.n_splits)
-        counts = np.array(
-            [np.bincount(codes[splits.train(i)], minlength=n_classes) for i in numbers]
-        )
+        rng = as_random_state(seed)
+        counts = np.array([count_classes(self.classes, train) for train, _ in splits])
         kept = counts.min(axis=0)
         if (2 * kept < counts.mean(axis=0))[self.probed].any():
             return None
 
-        def rebalance(split: int) -> tuple[IntArray, IntArray]:
+        def rebalance(split: Split, found: IntArray) -> Split:
             # Rows go unit by unit, as a model can tell that a class has a group fewer.
-            train, found = splits.train(split), counts[split]
+            train, test = split
             turns = rng.permutation(len(self.units.values))[self.units.codes[train]]
             order = np.lexsort((turns, codes[train]))
-            stays = np.arange(len(train)) < (found.cumsum() - found + kept).repeat(
-                found
-            )
-            return train[np.sort(order[stays])], splits.test(split)
+            ends = found.cumsum() - found + kept
+            stays = np.arange(len(train)) < ends.repeat(found)
+            return train[np.sort(order[stays])], test
 
-        return Splits.from_splits(map(rebalance, numbers), splits.n_rows)
+        return Splits.from_splits(map(rebalance, splits, counts), splits.n_rows)
 
     def _leans(
         self,
@@ -177,9 +182,7 @@ class ClassShift:
             leans[position] = (own - others).mean(axis=1)
         return leans
 
-    def _draw_round(
-        self, rng: np.random.RandomState
-    ) -> Iterator[tuple[IntArray, IntArray]]:
+    def _draw_round(self, rng: np.random.RandomState) -> Iterator[Split]:
         """Yield a real train set for each probed class, and the same rows to predict.
 
         Other rows of its class stand in for each of those rows. The class counts are

@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from ..._data import BoolArray, Labels, brief_list
+from ..._data import BoolArray, Labels, brief_list, count_classes
 from ..._splitters.splits import Splits
 
 
 def find_untrained_classes(splits: Splits, classes: Labels) -> BoolArray:
     """Mark the classes that occur, and that any train set lacks."""
-    counts = np.bincount(classes.codes, minlength=len(classes.values))
+    counts = count_classes(classes)
     # A larger class does not fit among the rows that a split leaves out.
     is_small = (counts > 0) & (counts <= splits.n_rows - splits.train_sizes.min())
     is_lacking = is_small
     if is_small.any() and not splits.is_leave_one_out:
         is_lacking = np.zeros_like(is_small)
-        for split in range(splits.n_splits):
-            codes = classes.codes[splits.train(split)]
-            is_lacking |= is_small & (np.bincount(codes, minlength=len(counts)) == 0)
+        for train, _ in splits:
+            is_lacking |= is_small & (count_classes(classes, train) == 0)
     return is_lacking
 
 

@@ -1,6 +1,7 @@
 """Counting what each split holds, and finding the classes and sides that are empty."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from ..._data import (
     class_names,
     count_classes,
 )
-from ..._splitters.splits import Splits
 from ..design import DrawnDesign
 from ..design.findings import in_splits
 from .bands import bin_splits
@@ -27,7 +27,7 @@ def audit_splits(
     groups, times = drawn.dependence.respelled_groups, drawn.dependence.times
     sizes = np.column_stack([splits.train_sizes, splits.test_sizes])
     class_counts, group_counts, spans = [], [], []
-    for rows in _sides(splits):
+    for rows in chain.from_iterable(splits):
         if classes is not None:
             class_counts.append(count_classes(classes, rows))
         if groups is not None:
@@ -51,12 +51,6 @@ def audit_splits(
             splits, classes if isinstance(classes, Labels) else None, groups, times
         ),
     )
-
-
-def _sides(splits: Splits) -> Iterator[IntArray]:
-    for split in range(splits.n_splits):
-        yield splits.train(split)
-        yield splits.test(split)
 
 
 def _find_gaps(

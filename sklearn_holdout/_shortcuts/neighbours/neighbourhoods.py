@@ -84,8 +84,8 @@ class NeighbourFinder:
         if splits.is_leave_one_out:
             yield from self._leave_one_out()
             return
-        for split in range(splits.n_splits):
-            yield from self._split(splits.train(split), splits.test(split))
+        for train, test in splits:
+            yield from self._split(train, test)
 
     def _split(self, train: IntArray, test: IntArray) -> Iterator[Neighbourhoods]:
         X = self._data.X
