@@ -80,12 +80,10 @@ def _methods_asked_by(function: Any) -> tuple[str, ...]:
 
 def _call(function: Any, methods: tuple[str, ...], outputs: Outputs) -> float:
     """Score outputs through a stand-in. Whatever goes wrong is a ``ValueError``."""
-    truth, output, classes, method = (
-        outputs.truth,
-        outputs.output,
-        outputs.classes,
-        methods[0],
-    )
+    truth = outputs.truth
+    output = outputs.output
+    classes = outputs.classes
+    method = methods[0]
     if classes is not None:
         truth, output = classes[truth], classes[output] if methods == LABELS else output
     elif truth.ndim > 1 and truth.dtype.kind == "i":

@@ -66,10 +66,8 @@ def compare_on_problem(
     evaluations = {}
     for name, index in ranked.items():
         loss = losses.error(index)
-        title, engine = (
-            f"{name} on a known problem, {state}",
-            f"known problem: {loss.method}",
-        )
+        title = f"{name} on a known problem, {state}"
+        engine = f"known problem: {loss.method}"
         about = Provenance(title, claim, (), engine, run)
         evaluations[name] = _evaluation(metric, loss, problem, about)
     differences = {}

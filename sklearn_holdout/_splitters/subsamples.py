@@ -56,4 +56,6 @@ def _rank_at_random(
     counts = np.bincount(strata)
     place = np.arange(n_units) - (counts.cumsum() - counts).repeat(counts)
     order = shuffled[(place / counts.repeat(counts)).argsort(kind="stable")]
-    return order.argsort()[codes]
+    ranks = np.empty(n_units, dtype=np.intp)
+    ranks[order] = np.arange(n_units)
+    return ranks[codes]

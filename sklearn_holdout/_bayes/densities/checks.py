@@ -53,10 +53,8 @@ def check_normalised(densities: Sequence[Density], names: Sequence[str]) -> None
         with np.errstate(over="ignore"):
             logs = np.array([density.log_density(rows) for density in densities])
         shares += normalise(logs.clip(max=1e300)) / len(densities)
-    gaps, slack = (
-        shares.mean(axis=1) - 1 / len(densities),
-        _LOG_FALSE_ALARM / (n_rows - 1),
-    )
+    gaps = shares.mean(axis=1) - 1 / len(densities)
+    slack = _LOG_FALSE_ALARM / (n_rows - 1)
     if (abs(gaps) > np.sqrt(2 * slack * shares.var(1, ddof=1)) + 7 * slack / 3).any():
         raise ValueError(
             "densities must each integrate to 1 and match their own rvs, but "

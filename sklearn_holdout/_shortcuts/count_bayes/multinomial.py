@@ -37,10 +37,8 @@ def _by_fold(counts: ClassCounts, candidates: list[tuple[float, ClassScores]]) -
             scales = np.sqrt(columns.squared_scales(batch))[:, None]
             sums, whole = sums / scales, whole / scales
         totals, whole_totals = (a.sum(axis=-1, keepdims=True) for a in (sums, whole))
-        tested, log_priors = (
-            counts.tested(batch),
-            counts.log_priors(sizes).mT[..., None],
-        )
+        tested = counts.tested(batch)
+        log_priors = counts.log_priors(sizes).mT[..., None]
         if sparse.issparse(tested):
             # Only the columns that the tested rows have need logarithms.
             used = np.flatnonzero(np.bincount(tested.indices))

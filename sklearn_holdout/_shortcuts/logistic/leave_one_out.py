@@ -223,10 +223,8 @@ class FullFit:
         size = max(8, _BLOCK_VALUES // targets.size)
         for start in range(0, len(fits.rows), size):
             block = slice(start, start + size)
-            own, coefficients = (
-                fits.rows[block],
-                fits.coefficients[block].swapaxes(0, 1),
-            )
+            own = fits.rows[block]
+            coefficients = fits.coefficients[block].swapaxes(0, 1)
             if fills:
                 moves = coefficients[..., fills.columns] * fills.changes[own]
                 coefficients = np.concatenate([coefficients, moves], axis=2)

@@ -35,10 +35,8 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
 
 def _result(fit: QuadraticFit) -> ShortcutResult:
     data, n_columns = fit.data, len(fit.columns.mean)
-    scores, per_split = (
-        ClassScores(data, by_log_odds),
-        n_columns**2 + fit.classes.means.size,
-    )
+    scores = ClassScores(data, by_log_odds)
+    per_split = n_columns**2 + fit.classes.means.size
     pending = batches(data.splits, per_split, n_columns + data.n_classes)
     if data.splits.is_leave_one_out:
         leave_one_out.score(fit, scores)

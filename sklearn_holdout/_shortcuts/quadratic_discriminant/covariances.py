@@ -89,10 +89,8 @@ class QuadraticFit:
         shift, relative = shift / np.sqrt(remainder), relative / remainder
         floor = np.maximum(floor * remainder, self.ridge)
         is_full = floor * (0.999 - 4 * (relative + shift)) > self.tol
-        squared, relative = (
-            squared + len(self.columns.mean),
-            relative + missing / remainder,
-        )
+        squared = squared + len(self.columns.mean)
+        relative = relative + missing / remainder
         errors = distance_errors(squared, shift, relative, self.data)
         return np.where(is_full & (remainder > LEAST_REMAINDER), errors, np.nan)
 

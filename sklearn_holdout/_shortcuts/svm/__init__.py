@@ -54,10 +54,8 @@ def _solve(models: Sequence[Any], data: SplitData) -> list[ShortcutResult]:
             if values is None and saving > _COST_OF_KERNEL and error < _MOST_ERROR:
                 values = kernel.values(gamma)
             model = copy(models[position])
-            model.gamma, model.kernel = (
-                gamma,
-                "rbf" if values is None else "precomputed",
-            )
+            model.gamma = gamma
+            model.kernel = "rbf" if values is None else "precomputed"
             rows = X if values is None else values
             with config_context(assume_finite=True):
                 _fit(model, rows[: len(train)], train, data)
