@@ -112,6 +112,19 @@ class Design:
         )
 
     @cached_property
+    def for_ranking(self) -> "Design":
+        """The design for metrics that compare rows, which pools rebalanced splits.
+
+        Their scores share a scale, and a held-out group may be all of one class.
+        """
+        if not self.is_rebalanced or self.n_splits in (1, len(self.rows)):
+            return self
+        bounds = np.arange(len(self.rows) + 1)
+        return replace(
+            self, bounds=bounds, repeat_of_split=self.repeats, forecasts=None
+        )
+
+    @cached_property
     def splits(self) -> IntArray:
         """Each prediction's split."""
         return np.arange(self.n_splits).repeat(np.diff(self.bounds))

@@ -108,6 +108,9 @@ class Scorer:
         """
         if self.metric is None:
             return Measurement.of_fold_scores(design, output)
+        if self.is_ranking and design.for_ranking is not design:
+            pooled = self.measure(output, target, design.for_ranking)
+            return replace(pooled, fold_scores=np.full(design.n_splits, np.nan))
         outputs = self.outputs(output, target, design)
         if self.is_against_forecast(design):
             if (forecast := self.baseline(target, design)) is None:

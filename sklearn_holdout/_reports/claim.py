@@ -1,5 +1,6 @@
 """What a report's intervals are true of."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -20,3 +21,9 @@ class Claim:
     model: str = "the model that was scored"
     new_data: str = ""
     refusal: str | None = None
+
+    @property
+    def trained_on(self) -> str:
+        """The words "trained on 100 rows", if ``model`` has such; else nothing."""
+        found = re.search(r"trained on .+? rows?", self.model)
+        return found[0] if found else ""

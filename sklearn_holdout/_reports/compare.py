@@ -173,8 +173,10 @@ def _compare_on_data(
     if bound is not None:
         bound = bound.capped_by(measured.values(), options.confidence)
         excess = {
-            name: bound.excess(
-                each._measured("bayes").outputs.labels, setting, options.confidence
+            name: each._about.claimed(
+                bound.excess(
+                    each._measured("bayes").outputs.labels, setting, options.confidence
+                )
             )
             for name, each in measured.items()
         }

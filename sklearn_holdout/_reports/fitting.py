@@ -15,6 +15,7 @@ from .._meta_estimators import (
     RowMetadata,
     bind_metadata,
     frozen_parts,
+    has_inner_folds,
     is_wholly_frozen,
     select_fitted_columns,
 )
@@ -24,6 +25,10 @@ from .resampling import Resampling
 
 # Beyond this many, probabilities of several classes are kept only for a metric.
 _MOST_UNASKED_SCORES = 10**8
+_IGNORES_LABEL_ENDS = (
+    "its inner folds ignore label_end; that can cost the model some skill, but does "
+    "not inflate its score"
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Setting:
         Whether the models are scored as they are, on all rows.
     has_given_design : bool
         Whether the user passed groups or times, which inner splitters must then follow.
+    has_label_ends : bool
+        Whether the splits drop the train rows whose labels come too late.
     keeps_estimators : bool
         Whether each split's fitted model is returned.
     """
@@ -60,6 +67,7 @@ class Setting:
     fit_params: Mapping[str, Any]
     prefit: bool
     has_given_design: bool
+    has_label_ends: bool
     keeps_estimators: bool
 
     @cached_property
@@ -82,9 +90,11 @@ def make_candidate(estimator: Any, setting: Setting) -> tuple[Candidate, list[st
     elif is_wholly_frozen(estimator) and frozen_parts(estimator):
         estimator, params = _with_fitted_columns(estimator, setting.X), {}
     else:
+        ignores_label_ends = setting.has_label_ends and has_inner_folds(estimator)
         estimator, params, notes = bind_metadata(
             estimator, setting.target.y, setting.row_metadata, params
         )
+        notes += [_IGNORES_LABEL_ENDS] * ignores_label_ends
     scorers = setting.scoring.by_name
     # Ending on "predict", which is called anyway, lets a model lack the others.
     methods = dict.fromkeys(

@@ -37,10 +37,17 @@ class Given:
         both = {self.pred_name: self.y_pred, self.score_name: self.y_score}
         return {name: column for name, column in both.items() if column is not None}
 
-    def check(self, n_rows: int) -> None:
+    def check(self, y_true: Any, n_rows: int) -> None:
+        outputs = _column_names(y_true)
         for name, column in self.arguments().items():
             check_length(column, name, n_rows)
             refuse_masked(column, name)
+            header = _column_names(column)
+            if header != outputs and sorted(header) == sorted(outputs):
+                raise ValueError(
+                    f"{name} must have its columns in the order of y_true's, "
+                    f"{brief_list(outputs)}; got {brief_list(header)}. Reorder them."
+                )
 
     def responses(
         self, target: Target, classes: Any
@@ -108,8 +115,7 @@ class Given:
         scores = self._shaped(scores, name, (len(labels),))
         if classes is not None:
             return scores[:, [classes.index(label) for label in labels]]
-        # The header of a file spells numbers as text.
-        header = [str(column) for column in getattr(self.y_score, "columns", ())]
+        header = _column_names(self.y_score)
         if sorted(header) == sorted(map(str, labels)):
             return scores[:, [header.index(str(label)) for label in labels]]
         return scores
@@ -135,9 +141,16 @@ class Given:
         if values.shape[1:] != columns:
             raise ValueError(
                 f"{name} must have shape {(len(values), *columns)}; got "
-                f"{values.shape}. Give a column for each class or output."
+                f"{values.shape}. Give a column for each class or output, and pass "
+                "classes= if y_true lacks some."
             )
         return values
+
+
+def _column_names(table: Any) -> list[str]:
+    """Return a frame's header as text, which is how a file spells numbers."""
+    names = getattr(table, "column_names", getattr(table, "columns", ()))
+    return list(map(str, names))
 
 
 def _by_class(scores: FloatArray, target: Target) -> FloatArray:

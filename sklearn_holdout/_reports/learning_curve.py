@@ -171,6 +171,7 @@ def _shrink(
 ) -> Iterator[tuple[int, Setting]]:
     """Yield the mean number of train rows, and the setting, for each size."""
     resampling, target = setting.resampling, setting.target
+    shift = resampling.class_shift
     for splits in shrink_train_sets(
         resampling.splits,
         sizes,
@@ -184,7 +185,7 @@ def _shrink(
         smaller = replace(
             resampling,
             splits=splits,
-            class_shift=None,
+            class_shift=shift and replace(shift, splits=splits),
             description=f"{resampling.description}, trained on {rows}",
             claim=replace(resampling.claim, model=f"a model trained on {rows}"),
         )

@@ -12,11 +12,13 @@ from .fitting import Setting
 from .responses import read_outputs
 from .results.evaluation import Evaluation
 from .results.measuring import Measured
+from .results.outputs import NOT_FROM_SHORTCUT
 from .results.provenance import Provenance, describe_run
 
 
 def measure_model(
     name: Any,
+    estimator: Any,
     held_out: HeldOutPredictions,
     notes: Sequence[str],
     setting: Setting,
@@ -26,11 +28,15 @@ def measure_model(
     """Return the report, or raise ``Unavailable``. ``notes`` are clauses to show."""
     resampling = setting.resampling
     outputs = read_outputs(held_out, setting.target, resampling.design, setting.weights)
+    served = held_out.shortcut
+    if served and "predict_proba" not in served and hasattr(estimator, "predict_proba"):
+        faults = {"predict_proba": NOT_FROM_SHORTCUT, **outputs.faults}
+        outputs = replace(outputs, faults=faults)
     found = Measured.as_asked(outputs, setting.scoring)
     title = f"{name} on {resampling.description}"
     index = setting.X.index if hasattr(setting.X, "iloc") else None
     about = Provenance(
-        title, claim, (*notes, *found.notes()), held_out.engine, None, index
+        title, claim, (*notes, *found.notes), held_out.engine, None, index
     )
     report = Evaluation._of(found, about, options.confidence)
     if not setting.keeps_estimators:

@@ -75,7 +75,7 @@ class PredictedRows:
             raise ValueError("y_true must have rows to evaluate on; got none.")
         columns = {"y_true": y_true, "groups": groups, "times": times}
         for each in models:
-            each.check(n_rows)
+            each.check(y_true, n_rows)
             columns |= each.arguments()
         check_indices(columns | {"sample_weight": sample_weight}, check_all=True)
         classes = None if classes is None else as_column(classes, "classes").tolist()
@@ -118,13 +118,14 @@ class PredictedRows:
             about = Provenance(
                 title,
                 self.resampling.claim,
-                (),
+                self.resampling.notes,
                 "prefit: the predictions were given",
                 self.run,
                 self.index,
             )
             try:
                 found = Measured.as_asked(each, scoring)
+                about = replace(about, notes=(*about.notes, *found.notes))
                 evaluations[name] = Evaluation._of(found, about, self.confidence)
             except Unavailable as reason:
                 failures[name] = str(reason)

@@ -49,7 +49,7 @@ def run_models(
         all_notes = [*notes[name], *resampling.notes, *run_notes]
         try:
             measured[name] = measure_model(
-                name, held_out, all_notes, setting, options, claim
+                name, estimators[name], held_out, all_notes, setting, options, claim
             )
         except Unavailable as reason:
             failures[name] = str(reason)

@@ -286,7 +286,7 @@ def test_house_prices_are_numbers():
 
 
 def test_params_that_the_splitter_cannot_take_are_named():
-    with pytest.raises(ValueError, match="label_end, which KFold does not take"):
+    with pytest.raises(ValueError, match="label_end, which this KFold does not"):
         evaluate(Ridge(), *line(), params={"label_end": np.arange(80)})
 
 

@@ -27,8 +27,8 @@ _UNITS_FOR_THREE_REPEATS = 20_000
 _UNITS_FOR_ONE_PASS = 100_000
 _RAREST_CLASS_FOR_FEWER_REPEATS = 500
 _TAKEN_BY = {
-    "strata": "pass a stratified splitter as cv",
-    "label_end": "pass times and let the folds go forward",
+    "strata": "Leave it out, or pass a stratified splitter as cv",
+    "label_end": "Pass times, and leave cv out or use sklearn_holdout.TimeSeriesSplit",
 }
 
 
@@ -177,8 +177,8 @@ def _draw(
     for name in others.keys() - keywords.keys():
         if others[name] is not None:
             raise ValueError(
-                f"params holds {name}, which {type(splitter).__name__} does not take. "
-                f"Leave it out, or {_TAKEN_BY[name]}."
+                f"params holds {name}, which this {type(splitter).__name__} does not "
+                f"take. {_TAKEN_BY[name]}."
             )
     if not traits_of(splitter).is_plain_leave_one_out:
         check_splits(count_splits(splitter, X, y, keywords), count_rows(X), "draw")

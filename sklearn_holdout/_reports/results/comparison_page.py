@@ -143,18 +143,27 @@ def _standing(result: "Comparison") -> str:
     others, rivals = result.ranking[1:], result._tied[1:]
     if not others:
         return "is the only model ranked"
-    if not rivals and len(others) == 1:
-        return f"is better than {short_name(others[0])}"
-    if not rivals and result.failures:
-        return f"is better than the {len(others):,} other models that were measured"
     if not rivals:
-        return "is better than every other model"
+        beaten = "every other model"
+        if len(others) == 1:
+            beaten = short_name(others[0])
+        elif result.failures:
+            beaten = f"the {len(others):,} other models that were measured"
+        return f"is better than {beaten}{_scope(result)}"
     p_value = result.difference(result.best, rivals[0]).p_value
     if p_value is None or math.isnan(p_value):
         return "ranks first, but no test of a difference holds here"
     is_known = result.evaluations[result.best].engine.startswith("known problem")
     judge = "the problem" if is_known else "these data"
     return f"ranks first, but {judge} cannot tell it from {join_names(rivals, 'or')}"
+
+
+def _scope(result: "Comparison") -> str:
+    """Name the new data, and the train rows if they were few: a win may need both."""
+    claims = [each._about.claim for each in result.evaluations.values()]
+    sizes = filter(None, (each.trained_on for each in claims))
+    clauses = claims[0].new_data, next((f"when {size}" for size in sizes), "")
+    return "".join(f" {clause}" for clause in clauses if clause)
 
 
 def comparison_records(result: "Comparison") -> list[dict[str, Any]]:

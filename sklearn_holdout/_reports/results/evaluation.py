@@ -21,6 +21,7 @@ from .per_class import ClassReport
 from .plots import evaluation_kinds, plot_evaluation
 from .provenance import Provenance, run_as_text
 from .result import StorableResult
+from .shifted_probabilities import why_shift_decides
 from .storage import store_outputs
 from .subgroups import Subgroups, cut_by
 from .threshold import measure_at
@@ -180,14 +181,12 @@ class Evaluation(StorableResult):
         mapping
             From each value to its :class:`Evaluation`. It prints as a table, and has
             ``difference(a, b, metric=None)``, ``to_frame``, ``to_dict`` and
-            ``to_html``. Under 20 tested rows, or 5 groups, there is no interval.
+            ``to_html``. Under 20 tested rows, or 5 groups, there is no interval; nor
+            for a period that is short beside how long the errors persist.
         """
         parts = cut_by(column, self._measured("by"), self._about)
         return Subgroups(
-            {
-                key: self._of(part, about, self._confidence)
-                for key, part, about in parts
-            },
+            {key: self._derive(part, about) for key, part, about in parts},
             self._about,
         )
 
@@ -207,8 +206,7 @@ class Evaluation(StorableResult):
             With this report's metrics, and the usual ones of labels.
         """
         found = measure_at(threshold, self._measured("at_threshold"))
-        title = f"{self._about.title}, at a threshold of {threshold:g}"
-        return self._of(found, replace(self._about, title=title), self._confidence)
+        return self._derive(found, self._about_probabilities.at_threshold(threshold))
 
     def calibration(self) -> Calibration:
         """Tell how well the positive class's probabilities match what happened.
@@ -226,7 +224,7 @@ class Evaluation(StorableResult):
               probabilities. It is ideally 1.
         """
         outputs = self._measured("calibration").outputs
-        return Calibration.of(outputs, self._about, self._confidence)
+        return Calibration.of(outputs, self._about_probabilities, self._confidence)
 
     def per_class(self) -> ClassReport:
         """Return each class's figures against the rest.
@@ -300,8 +298,21 @@ class Evaluation(StorableResult):
         return next(iter(self.metrics.values())).confidence
 
     @property
+    def _about_probabilities(self) -> Provenance:
+        """What may be claimed of figures that pool the splits' probabilities."""
+        outputs = self._measured("Pooling probabilities").outputs
+        return self._about.refusing(why_shift_decides(outputs))
+
+    @property
     def _n_rows(self) -> int:
         return self._measured("Counting rows").outputs.design.n_distinct_rows
+
+    def _derive(self, found: Measured, about: Provenance) -> "Evaluation":
+        """Report on these predictions measured anew, with their own metrics' notes."""
+        outdated = self._measured("Deriving a report").notes
+        kept = (note for note in about.notes if note not in outdated)
+        about = replace(about, notes=(*kept, *found.notes))
+        return self._of(found, about, self._confidence)
 
     def _measured(self, caller: str) -> Measured:
         if self._held_out is None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,7 @@ class Measured:
         """Return a metric minus another model's on the same predictions."""
         ours = self.measurements[name]
         # Near leave-one-out, a score below the baseline's is no evidence.
-        constant = None if self.outputs.design.can_test else self.baseline(name)
+        constant = None if ours.uncertainty.design.can_test else self.baseline(name)
         if constant is None:
             return difference(ours, other, confidence)
         return difference(
@@ -98,6 +99,7 @@ class Measured:
             greater_is_better=self.scorers[name].greater_is_better,
         )
 
+    @cached_property
     def notes(self) -> list[str]:
         """Say what a reader must know of how the metrics came about."""
         design = self.outputs.design

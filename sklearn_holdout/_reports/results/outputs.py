@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COUNT_YOURSELF = "Count the pairs in predictions instead"
+NOT_FROM_SHORTCUT = "the model's shortcut gave only its labels"
 
 
 class Unavailable(ValueError):
@@ -118,9 +119,11 @@ class ModelOutputs:
         try:
             return self.response(("predict_proba",))[:, self.target.positive]
         except Unavailable as reason:
+            remedy = "CalibratedClassifierCV turns a model's scores into probabilities"
+            if str(reason) == NOT_FROM_SHORTCUT:
+                remedy = 'Add "neg_log_loss" to scoring, or pass engine="refit"'
             raise ValueError(
-                f"{caller} needs probabilities, but {reason}. "
-                "CalibratedClassifierCV turns a model's scores into probabilities."
+                f"{caller} needs probabilities, but {reason}. {remedy}."
             ) from None
 
     @property

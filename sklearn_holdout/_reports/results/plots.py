@@ -133,7 +133,7 @@ def evaluation_kinds(report: "Evaluation") -> list[str]:
     changes = (
         (truth[1:] != truth[:-1]).reshape(len(truth) - 1, truth[0].size).any(axis=1)
     )
-    has_pairs = (changes & (np.diff(design.segments) == 0)).any()
+    has_pairs = (changes & (np.diff(design.for_ranking.segments) == 0)).any()
     if outputs.scores is not None and is_poolable and has_pairs:
         kinds += ["roc", "precision_recall"]
     if "predict_proba" in outputs.responses:
@@ -208,8 +208,10 @@ def one_versus_rest(report: "Evaluation", kind: str) -> list[tuple[str, OneVersu
     design, target, names = outputs.design, outputs.target, outputs.class_names()
     check_classes(len(names), argument, "Use kind='metrics'", MOST_CLASSES_DRAWN)
     methods: tuple[str, ...] = ("predict_proba",)
-    if kind != "calibration":
+    about = report._about_probabilities
+    if kind in ("roc", "precision_recall"):
         methods = ("decision_function", *methods)
+        design, about = design.for_ranking, report._about
         if design.has_one_row_tests and not design.is_rebalanced:
             raise ValueError(f"{argument} cannot be drawn: {POOLED_RANKS}.")
     try:
@@ -225,7 +227,7 @@ def one_versus_rest(report: "Evaluation", kind: str) -> list[tuple[str, OneVersu
                 design,
                 target.against_rest(index),
                 scores[:, index],
-                report._about,
+                about,
                 report._confidence,
             ),
         )

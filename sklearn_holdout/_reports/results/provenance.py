@@ -2,6 +2,7 @@
 
 import math
 import platform
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from ..claim import Claim
 from .result import as_json
 
 _LIBRARIES = ("sklearn_holdout", "sklearn", "numpy", "scipy")
+_THRESHOLD = re.compile(r",? at a threshold of [\d.e-]+")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,18 @@ class Provenance:
     engine: str
     run: Mapping[str, Any] | None
     index: Any = None
+
+    def refusing(self, reason: str | None) -> "Provenance":
+        """Withdraw the claim if there is a reason, of which the first is kept."""
+        refusal = self.claim.refusal or reason
+        return replace(self, claim=replace(self.claim, refusal=refusal))
+
+    def at_threshold(self, threshold: float) -> "Provenance":
+        """Name the threshold in the title and the claim, in place of any other."""
+        words = f"at a threshold of {threshold:g}"
+        title, model = (_THRESHOLD.sub("", x) for x in (self.title, self.claim.model))
+        claim = replace(self.claim, model=f"{model} {words}")
+        return replace(self, title=f"{title}, {words}", claim=claim)
 
     def claimed(self, estimate: Estimate) -> Estimate:
         """Take away the interval and the test, if nothing may be claimed."""

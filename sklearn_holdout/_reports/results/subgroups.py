@@ -23,6 +23,7 @@ from ..._render import Page, Table
 from .measuring import Measured
 from .provenance import Provenance
 from .result import MappingResult, with_intervals
+from .subgroups_in_time import find_too_brief, with_own_forecasts
 from .wording import (
     claim_note,
     number_formats,
@@ -39,6 +40,7 @@ _MOST_SHOWN = 30
 # With fewer rows or groups, intervals no longer hold their level in simulation.
 _LEAST_ROWS = 20
 _LEAST_GROUPS = 5
+_TOO_BRIEF = "the subgroup is too brief for errors that persist so long in time"
 
 
 def cut_by(
@@ -64,21 +66,19 @@ def cut_by(
             "by needs a metric of predictions; got only scorers that need the fitted "
             "models. Name a metric in scoring, such as 'accuracy'."
         )
-    for value, at in zip(values, members, strict=True):
-        if not len(at) or not outputs.has_weight(at):
-            continue
-        part, name = outputs.take(at), f"subgroup {_spell(value)}"
-        claim = replace(
-            about.claim,
-            new_data=f"{about.claim.new_data or 'on new rows'} in {name}",
-            refusal=about.claim.refusal or _why_too_small(part.design),
-        )
-        title = f"{about.title}, {name}"
-        yield (
-            value,
-            Measured.of(part, scorers),
-            replace(about, title=title, claim=claim),
-        )
+    parts = {
+        value: Measured.of(with_own_forecasts(outputs.take(at)), scorers)
+        for value, at in zip(values, members, strict=True)
+        if len(at) and outputs.has_weight(at)
+    }
+    are_too_brief = find_too_brief(list(parts.values()), whole)
+    for (value, part), is_too_brief in zip(parts.items(), are_too_brief, strict=True):
+        name = f"subgroup {_spell(value)}"
+        new_data = f"{about.claim.new_data or 'on new rows'} in {name}"
+        claim = replace(about.claim, new_data=new_data)
+        own = replace(about, title=f"{about.title}, {name}", claim=claim)
+        reason = _TOO_BRIEF if is_too_brief else None
+        yield value, part, own.refusing(_why_too_small(part.outputs.design) or reason)
 
 
 def _encode(column: Any) -> tuple[IntArray, list[Any]]:
@@ -109,6 +109,8 @@ def _spell(value: Any) -> str:
 
 
 def _why_too_small(design: Design) -> str | None:
+    if design.weights is not None:
+        design = design.take(np.flatnonzero(design.weights))
     if design.n_distinct_rows < _LEAST_ROWS:
         return f"the subgroup has fewer than {_LEAST_ROWS} tested rows"
     if design.groups is not None and len(np.unique(design.groups)) < _LEAST_GROUPS:
@@ -172,17 +174,20 @@ class Subgroups(MappingResult["Evaluation"]):
         notes = [claim_note(self._about.claim)]
         if len(self) > len(shown) or len(first.metrics) > 1:
             notes.append(f"to_frame() has every metric of all {len(self):,} subgroups.")
-        if any(each._about.claim.refusal for each in self.values()):
-            notes.append(
-                f"An interval needs {_LEAST_ROWS} tested rows, and with groups "
-                f"{_LEAST_GROUPS} of them."
-            )
+        reasons = dict.fromkeys(each._about.claim.refusal for each in self.values())
+        notes += [
+            f"There is no interval where {reason}."
+            for reason in reasons
+            if reason not in (None, self._about.claim.refusal)
+        ]
         level = percent(first._confidence)
         title = f"{self._about.title}, by subgroup, {level} intervals"
         return Page(title, [Table(headers, rows, "lrrrr")], [*notes, self._verdict()])
 
     def _verdict(self) -> str:
         """Test the two subgroups that lie furthest apart, allowing for all pairs."""
+        if refusal := self._about.claim.refusal:
+            return f"No claim is made: {refusal}."
         metric = next(iter(self.values()))._metric_key(None)
         found = {value: each.metrics[metric] for value, each in self.items()}
         found = {v: each for v, each in found.items() if not math.isnan(each.low)}
