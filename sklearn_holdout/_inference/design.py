@@ -12,7 +12,7 @@ from .._splitters.splits import Splits
 # Overlapping test sets smaller than this are pooled: alone, each says too little.
 _LEAST_ROWS_TO_SCORE = 10
 # Rows in time order are cut into this many stretches, taken as independent, unless
-# a few forward folds already are such stretches.
+# a few forward folds that do not overlap already are such stretches.
 _STRETCHES = 10
 
 
@@ -154,7 +154,8 @@ class Design:
         found = []
         if self.groups is not None:
             found.append(_cluster("group", self.groups, self.repeats))
-        if self.times is not None and not 1 < self.n_splits <= _STRETCHES:
+        overlaps = len(self.rows) > self.n_distinct_rows
+        if self.times is not None and (overlaps or not 1 < self.n_splits <= _STRETCHES):
             ranks, distinct = factorize(self.times)
             stretches = ranks * _STRETCHES // len(distinct)
             found.append(_cluster("period", stretches, self.repeats))

@@ -17,6 +17,7 @@ from sklearn_holdout import (
     KFold,
     LeaveOneGroupOut,
     LeaveOneOut,
+    TimeSeriesSplit,
     compare_estimators,
     evaluate,
     evaluate_learning_curve,
@@ -140,6 +141,19 @@ def test_periods_show_no_gap_however_long_the_errors_persist(memory, most_refuse
         n_refused += "too brief" in page
     assert n_gaps <= 2
     assert n_refused <= most_refused
+
+
+def test_a_few_overlapping_windows_are_not_taken_as_independent():
+    times, n_missed = np.arange(300), 0
+    cv = TimeSeriesSplit(5, test_size=150, step=2)
+    for seed in range(20):
+        shocks = np.random.RandomState(seed).randn(309)
+        went_up = np.convolve(shocks, np.ones(10), "valid") > 0
+        model = DummyClassifier(strategy="constant", constant=True)
+        report = evaluate(model, times[:, None], went_up, cv=cv, scoring="accuracy")
+        found = report.metrics["accuracy"]
+        n_missed += not found.low < 0.5 < found.high
+    assert n_missed <= 3
 
 
 def test_rows_without_weight_do_not_make_a_subgroup_large():

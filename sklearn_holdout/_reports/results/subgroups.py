@@ -67,18 +67,19 @@ def cut_by(
             "models. Name a metric in scoring, such as 'accuracy'."
         )
     parts = {
-        value: Measured.of(with_own_forecasts(outputs.take(at)), scorers)
+        value: with_own_forecasts(outputs.take(at))
         for value, at in zip(values, members, strict=True)
         if len(at) and outputs.has_weight(at)
     }
-    are_too_brief = find_too_brief(list(parts.values()), whole)
+    are_too_brief = find_too_brief(list(parts.values()), outputs)
     for (value, part), is_too_brief in zip(parts.items(), are_too_brief, strict=True):
         name = f"subgroup {_spell(value)}"
         new_data = f"{about.claim.new_data or 'on new rows'} in {name}"
         claim = replace(about.claim, new_data=new_data)
         own = replace(about, title=f"{about.title}, {name}", claim=claim)
         reason = _TOO_BRIEF if is_too_brief else None
-        yield value, part, own.refusing(_why_too_small(part.outputs.design) or reason)
+        own = own.refusing(_why_too_small(part.design) or reason)
+        yield value, Measured.of(part, scorers), own
 
 
 def _encode(column: Any) -> tuple[IntArray, list[Any]]:

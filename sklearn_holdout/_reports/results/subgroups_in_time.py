@@ -1,20 +1,20 @@
 """What times change for subgroups: their baselines, and which get an interval."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from ..._data import FloatArray, IntArray, factorize
 from ..._metrics import naive_forecasts
 from ..._splitters.splits import Splits
-from .measuring import Measured
 from .outputs import ModelOutputs
 
 _STRETCHES = 10
 _LONG_SHARE = 0.4
-# Independent stretches give about -0.1, as each subgroup's errors add up to 0.
-_MOST_AUTOCORRELATION = 0.15
+_LEAST_Z = 1.5
 
 
 def with_own_forecasts(part: ModelOutputs) -> ModelOutputs:
@@ -45,35 +45,45 @@ def with_own_forecasts(part: ModelOutputs) -> ModelOutputs:
     return replace(part, design=replace(design, forecasts=forecasts))
 
 
-def find_too_brief(parts: Sequence[Measured], whole: Measured) -> list[bool]:
+def find_too_brief(parts: Sequence[ModelOutputs], whole: ModelOutputs) -> list[bool]:
     """Mark the subgroups that last too briefly for how long the errors persist.
 
-    An interval takes a subgroup's stretches of time as independent. In one that has
-    a small share of the tested times, such as a quarter of a year, they are much shorter
+    An interval takes a subgroup's stretches of time as independent. In one that has a
+    small share of the tested times, such as a quarter of a year, they are much shorter
     than the whole report's. They are too short if, over all such subgroups, the errors
     of neighbouring stretches go together.
     """
-    if (times := whole.outputs.design.times) is None:
+    if whole.design.times is None:
         return [False] * len(parts)
-    spans = [np.ptp(each.outputs.design.times) for each in parts]  # type: ignore[arg-type]
-    is_brief = [bool(span < _LONG_SHARE * np.ptp(times)) for span in spans]
-    lagged = total = 0.0
-    for part, brief in zip(parts, is_brief, strict=True):
-        if brief and (errors := _errors_by_stretch(part)).any():
-            lagged += errors[1:] @ errors[:-1] / (errors @ errors)
-            total += 1
-    return [brief and lagged > _MOST_AUTOCORRELATION * total for brief in is_brief]
+    long = _LONG_SHARE * np.ptp(_times(whole))
+    is_brief = [bool(np.ptp(_times(each)) < long) for each in parts]
+    stretches = map(_errors_by_stretch, compress(parts, is_brief))
+    found = [x[1:] @ x[:-1] / (x @ x) for x in stretches if x @ x > 0]
+    # Of n independent terms, the autocorrelation has a mean of about -1 / n and a
+    # variance just under 1 / n.
+    excess = sum(found) + len(found) / _STRETCHES
+    persist = excess > _LEAST_Z * math.sqrt(len(found) / _STRETCHES)
+    return [each and bool(persist) for each in is_brief]
 
 
-def _errors_by_stretch(part: Measured) -> FloatArray:
-    """Add up the rows' influence in each stretch, for the first metric that has one."""
-    for each in part.measurements.values():
-        found = each.uncertainty
-        if found.deviations and np.isinf(found.n_resamples):
-            ranks, distinct = factorize(found.design.times)  # type: ignore[arg-type]
-            if len(distinct) >= _STRETCHES:
-                sums = np.bincount(
-                    ranks * _STRETCHES // len(distinct), found.deviations[0]
-                )
-                return sums - sums.mean()
-    return np.zeros(0)
+def _times(outputs: ModelOutputs) -> IntArray:
+    assert outputs.design.times is not None
+    return outputs.design.times
+
+
+def _errors_by_stretch(part: ModelOutputs) -> FloatArray:
+    """Return each stretch's mean error, centred; none if there are too few times.
+
+    Without labels, the outcomes stand in for the errors.
+    """
+    ranks, distinct = factorize(_times(part))
+    if len(distinct) < _STRETCHES:
+        return np.zeros(0)
+    errors = np.abs(part.truth - part.responses.get("predict", 0))
+    errors = errors if part.target.classes is None else errors > 0
+    errors = errors.reshape(len(ranks), -1).mean(axis=1)
+    if part.design.weights is not None:
+        errors = errors * part.design.weights
+    stretches = ranks * _STRETCHES // len(distinct)
+    means = np.bincount(stretches, errors) / np.bincount(stretches)
+    return means - means.mean()
