@@ -172,6 +172,14 @@ def test_a_subgroup_has_the_notes_of_its_own_metrics():
     assert shown == [True, True, False]
 
 
+def test_calibration_counts_the_outcomes_that_were_ruled_out():
+    risk = np.r_[0, 1, 0, 1, np.linspace(0.1, 0.9, 46)]
+    truth = np.r_[1, 0, 0, 1, np.arange(46) % 2]
+    assert "In 2 of" in text(evaluate_predictions(truth, y_score=risk).calibration())
+    sound = evaluate_predictions(truth[2:], y_score=risk[2:]).calibration()
+    assert "cut off" not in text(sound)
+
+
 def test_given_predictions_name_spellings_of_a_group():
     groups = np.tile(["p7", "P7 ", "a", "b", "c"], 40)
     assert "differ only in case" in text(evaluate_predictions(y, y, groups=groups))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..._inference import Estimate
 from ..._metrics import measure_calibration
 from ..._render import Page, Table
@@ -26,6 +28,8 @@ class Calibration(MappingResult[Estimate]):
 
     _about: Provenance
     _pos_label: Any
+    # The rows whose outcome was given a probability of exactly 0.
+    _n_ruled_out: int
 
     @classmethod
     def of(
@@ -35,13 +39,16 @@ class Calibration(MappingResult[Estimate]):
             outputs.positive_probabilities("calibration"),
             outputs.target,
         )
-        found = measure_calibration(
-            probabilities, outputs.truth == target.positive, outputs.design
-        )
+        design, is_positive = outputs.design, outputs.truth == target.positive
+        found = measure_calibration(probabilities, is_positive, design)
         estimates = {
             name: about.claimed(found[name].estimate(confidence)) for name in _IDEALS
         }
-        return cls(estimates, about, target.pos_label)
+        is_ruled_out = probabilities == ~is_positive
+        if design.weights is not None:
+            is_ruled_out &= design.weights > 0
+        n_ruled_out = len(np.unique(design.rows[is_ruled_out]))
+        return cls(estimates, about, target.pos_label, n_ruled_out)
 
     def _page(self) -> Page:
         rows = [
@@ -54,6 +61,12 @@ class Calibration(MappingResult[Estimate]):
             "A slope below 1 means that the probabilities are too extreme, and an "
             "intercept below 0 that they are too high.",
         ]
+        if self._n_ruled_out:
+            notes.append(
+                f"In {self._n_ruled_out:,} of the rows, what happened had "
+                "a probability of 0. Their log-odds are cut off at 36, which sways the "
+                "slope and the intercept."
+            )
         level = percent(self["slope"].confidence)
         title = f"Calibration of {self._about.title}, {level} intervals"
         table = Table(["figure", "value", "interval", "ideal"], rows, "lrrr")

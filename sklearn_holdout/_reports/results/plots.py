@@ -85,7 +85,8 @@ def plot_evaluation(report: "Evaluation", kind: str, ax: Canvas) -> "Axes":
         _line("act on every row", curve.x, (share - curve.x) / (1 - curve.x)),
         _line("act on none", _ENDS, 0 * _ENDS),
     ]
-    labels, limits = (threshold, "net benefit"), (-0.25 * share, 1.15 * share)
+    top = share or 1.0
+    labels, limits = (threshold, "net benefit"), (-0.25 * top, 1.15 * top)
     return draw_curves(ax, [curve], references, report._heading(), labels, limits)
 
 
