@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._data import Labels, brief, encode_labels, encode_times, find_times
+from .._data import Labels, encode_labels, encode_times, find_times
 from .._data.rows import is_per_row
 from .._meta_estimators import RowMetadata, has_inner_folds
 from .._meta_estimators.weights import is_routing
-from .._splitters.leakage import find_leaks
+from .._splitters.leakage import explain_future_leak, explain_group_leak, find_leaks
 from .._splitters.splits import Splits, is_fold_count
 from .._splitters.traits import traits_of
 
@@ -69,11 +69,8 @@ def _if_kept_whole(splits: Splits, groups: Any) -> Labels | None:
 
 def _refuse_future(splits: Splits, times: Labels) -> None:
     if leak := find_leaks(splits, times=times).get("future"):
-        raise ValueError(
-            f"cv must train on the past, given times; split {leak.splits[0]} has "
-            f"{len(leak.culprits):,} train rows that do not precede its test rows. "
-            "Leave cv out, or use sklearn_holdout.TimeSeriesSplit."
-        )
+        remedy = "Leave cv out, or use sklearn_holdout.TimeSeriesSplit."
+        raise ValueError(f"{explain_future_leak(leak)} {remedy}")
 
 
 def _refuse_shared_groups(splits: Splits, groups: Labels, *, is_forward: bool) -> None:
@@ -85,7 +82,4 @@ def _refuse_shared_groups(splits: Splits, groups: Labels, *, is_forward: bool) -
             else "For new groups, leave cv out or use a splitter with Group in its "
             "name. For new rows of the same groups, leave groups out."
         )
-        raise ValueError(
-            f"cv must keep groups whole; split {leak.splits[0]} has group "
-            f"{brief(groups.values[leak.culprits[0]])} on both sides. {remedy}"
-        )
+        raise ValueError(f"{explain_group_leak(leak, groups)} {remedy}")

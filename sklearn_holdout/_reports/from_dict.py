@@ -17,6 +17,7 @@ from .results.measuring import Measured
 from .results.provenance import Provenance
 from .results.result import FORMAT
 from .results.storage import restore_outputs
+from .splits.storage import read_summary
 from .splits.summary import SplitSummary
 
 
@@ -56,7 +57,7 @@ def from_dict(
         )
     try:
         if "splitter" in stored:
-            return SplitSummary._from_contents(stored)
+            return SplitSummary(*read_summary(stored))
         if "gain" in stored:
             return _learning_curve(stored)
         return _comparison(stored) if "ranking" in stored else _evaluation(stored)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-from sklearn import clone
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from .._data import brief
+from .._model_selection.candidates import with_params
 from .arguments import Options
 
 
@@ -40,10 +40,7 @@ def read_search(
         space, seed = search.param_distributions, search.random_state
         settings = list(ParameterSampler(space, n_candidates, random_state=seed))
     params = dict(zip(_name(settings), settings, strict=True))
-    candidates = {
-        name: clone(search.estimator).set_params(**clone(setting, safe=False))
-        for name, setting in params.items()
-    }
+    candidates = {name: with_params(search.estimator, p) for name, p in params.items()}
     own = {"cv": search.cv, "scoring": _ranking_first(search), "n_jobs": search.n_jobs}
     unset = {
         name: value for name, value in own.items() if getattr(options, name) is None

@@ -7,6 +7,7 @@ import numpy as np
 from .._data import (
     IntArray,
     Labels,
+    brief,
     check_indices,
     count_rows,
     encode_labels,
@@ -51,6 +52,22 @@ def find_leaks(
             leaking[kind].append(split)
             culprits.setdefault(kind, found)
     return {k: Leak(np.array(at), culprits[k]) for k, at in leaking.items() if at}
+
+
+def explain_future_leak(leak: Leak) -> str:
+    """Start the error for splits that train on the future. A remedy is to follow."""
+    return (
+        f"cv must train on the past, given times; split {leak.splits[0]} has "
+        f"{len(leak.culprits):,} train rows that do not precede its test rows."
+    )
+
+
+def explain_group_leak(leak: Leak, groups: Labels) -> str:
+    """Start the error for splits that cut a group. A remedy is to follow."""
+    return (
+        f"cv must keep groups whole; split {leak.splits[0]} has group "
+        f"{brief(groups.values[leak.culprits[0]])} on both sides."
+    )
 
 
 def read_groups_and_times(

@@ -1,5 +1,6 @@
 """The words for a design: its title, and what its intervals are true of."""
 
+from ..._data.messages import counted
 from ..._inference import Design
 from ..._splitters.splits import Splits
 from ..claim import Claim
@@ -17,12 +18,12 @@ def claim_of(drawn: DrawnDesign) -> Claim:
 
 def describe_design(drawn: DrawnDesign, design: Design) -> str:
     """Return a report's title, less the model."""
-    text = _count(drawn.splits.n_rows, "row")
+    text = counted(drawn.splits.n_rows, "row")
     dependence = drawn.dependence
     if clusters := dependence.clusters:
         n_clusters = len(clusters.values)
         if dependence.groups:
-            text += f" in {_count(n_clusters, 'group')}"
+            text += f" in {counted(n_clusters, 'group')}"
         else:
             text += f" ({n_clusters:,} distinct)"
     text += f", {_describe_splits(drawn, design)}"
@@ -39,7 +40,7 @@ def _model(splits: Splits) -> str:
         return "the model refitted on all rows"
     if sizes.max() - sizes.min() > max(1, sizes.max() // 10):
         return f"a model trained on {sizes.min():,} to {sizes.max():,} rows"
-    return f"a model trained on {_count(round(sizes.mean()), 'row')}"
+    return f"a model trained on {counted(round(sizes.mean()), 'row')}"
 
 
 def _new_data(drawn: DrawnDesign) -> str:
@@ -69,7 +70,3 @@ def _describe_splits(drawn: DrawnDesign, design: Design) -> str:
     if design.has_one_row_tests:
         text = "leave-one-out"
     return text if n_repeats == 1 else f"{text} repeated {n_repeats} times"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -5,9 +5,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..._data import BoolArray, IntArray, Labels, brief, brief_list
+from ..._data import BoolArray, IntArray, Labels, brief_list
+from ..._data.messages import as_sentence
 from ..._data.spellings import find_spellings
-from ..._splitters.leakage import Leak, find_leaks
+from ..._splitters.leakage import (
+    Leak,
+    explain_future_leak,
+    explain_group_leak,
+    find_leaks,
+)
 from ..._splitters.splits import Splits
 from .dependence import Dependence, is_material
 from .missing_classes import find_untrained_classes
@@ -59,7 +65,7 @@ def inspect_splits(
             "some classes differ only in case or outer spaces, and are scored as "
             f"different: {spellings.example}"
         )
-        findings.append(Finding("note", _sentence(clause), clause))
+        findings.append(Finding("note", as_sentence(clause), clause))
     return findings
 
 
@@ -84,27 +90,16 @@ def _declared_leaks(splits: Splits, dependence: Dependence) -> Iterator[Finding]
         )
     if leak := leaks.get("future"):
         remedy = "Leave cv out, or use sklearn_holdout.TimeSeriesSplit."
-        yield Finding(
-            "error",
-            _future_problem(leak, splits),
-            f"cv must train on the past, given times; split {leak.splits[0]} has "
-            f"{len(leak.culprits):,} train rows that do not precede its test rows. "
-            f"{_CHOICES if groups else remedy}",
-        )
+        message = f"{explain_future_leak(leak)} {_CHOICES if groups else remedy}"
+        yield Finding("error", _future_problem(leak, splits), message)
     if groups and (leak := leaks.get("groups")):
-        names = groups.values[leak.culprits]
+        names = brief_list(groups.values[leak.culprits])
         remedy = "Leave cv out, or use a splitter with Group in its name."
-        yield Finding(
-            "error",
-            in_splits(
-                "Groups are on both sides",
-                leak.splits,
-                splits.n_splits,
-                brief_list(names),
-            ),
-            f"cv must keep groups whole; split {leak.splits[0]} has group "
-            f"{brief(names[0])} on both sides. {_CHOICES if times else remedy}",
+        problem = in_splits(
+            "Groups are on both sides", leak.splits, splits.n_splits, names
         )
+        message = f"{explain_group_leak(leak, groups)} {_CHOICES if times else remedy}"
+        yield Finding("error", problem, message)
 
 
 def _undeclared_leaks(
@@ -128,7 +123,7 @@ def _undeclared_leaks(
             yield _leak(clause, "Spell each one way", splits, is_seen, classes)
         else:
             clause += ", and are taken as one"
-            yield Finding("note", _sentence(clause), clause)
+            yield Finding("note", as_sentence(clause), clause)
     if dependence.copies is not None:
         is_seen = _has_match_in_train(splits, dependence.copies)
         if is_seen.any():
@@ -150,12 +145,10 @@ def _unlearnt_classes(
     if splits.n_splits == 1 or dependence.times:
         return None
     units = dependence.clusters
-    codes = classes.codes
+    codes, n_classes = classes.codes, len(classes.values)
     if units is not None:
-        codes = np.unique(units.codes * len(classes.values) + codes) % len(
-            classes.values
-        )
-    is_common = np.bincount(codes, minlength=len(classes.values)) >= _LEAST_TO_LEARN
+        codes = np.unique(units.codes * n_classes + codes) % n_classes
+    is_common = np.bincount(codes, minlength=n_classes) >= _LEAST_TO_LEARN
     is_lacking = is_common & find_untrained_classes(splits, classes)
     if not is_lacking.any():
         return None
@@ -170,9 +163,9 @@ def _leak(
     clause: str, remedy: str, splits: Splits, is_seen: BoolArray, classes: Labels | None
 ) -> Finding:
     if is_material(splits.test_rows, is_seen, classes):
-        return Finding("no claim", _sentence(clause), f"{clause}. {remedy}")
+        return Finding("no claim", as_sentence(clause), f"{clause}. {remedy}")
     clause += ", too few to matter"
-    return Finding("note", _sentence(clause), clause)
+    return Finding("note", as_sentence(clause), clause)
 
 
 def _has_match_in_train(splits: Splits, codes: IntArray) -> BoolArray:
@@ -194,7 +187,3 @@ def _future_problem(leak: Leak, splits: Splits) -> str:
 
 def _share(marks: BoolArray) -> str:
     return f"{marks.mean():.0%}" if marks.mean() >= 0.01 else "under 1%"
-
-
-def _sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."

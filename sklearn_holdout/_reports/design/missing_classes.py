@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._data import BoolArray, Labels, brief_list, count_classes
+from ..._data.messages import counted
 from ..._splitters.splits import Splits
 
 
@@ -26,8 +27,5 @@ def describe_untrained_classes(splits: Splits, classes: Labels) -> str | None:
     names = brief_list(classes.values[lacking])
     if len(lacking) > 1:
         return f"some splits train on no row of the classes {names}"
-    n_rows = np.count_nonzero(classes.codes == lacking[0])
-    return (
-        f"some splits train on no row of the class {names}, which has {n_rows:,} "
-        f"row{'s' * int(n_rows != 1)}"
-    )
+    rows = counted(int(count_classes(classes)[lacking[0]]), "row")
+    return f"some splits train on no row of the class {names}, which has {rows}"

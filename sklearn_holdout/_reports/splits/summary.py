@@ -1,16 +1,17 @@
 """The result of ``describe_splits``."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._data import IntArray
+from ..._data.messages import counted
 from ..._render import Bands, Page, Table, draw_bands, shorten
 from ..results.result import StorableResult
 from .bands import format_times
-from .storage import SIDES, read_summary
+from .storage import SIDES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -96,7 +97,7 @@ class SplitSummary(StorableResult):
         return draw_bands(ax, self._bands, names, title)
 
     def _title(self) -> str:
-        splits = f"{len(self.sizes):,} split{'s' * (len(self.sizes) != 1)}"
+        splits = counted(len(self.sizes), "split")
         return f"{self.splitter}: {splits} of {self.n_rows:,} rows"
 
     def _page(self) -> Page:
@@ -182,11 +183,6 @@ class SplitSummary(StorableResult):
             "problems": self.problems,
             "n_leaks": len(self._leaks),
         }
-
-    @classmethod
-    def _from_contents(cls, stored: Mapping[str, Any]) -> "SplitSummary":
-        """Invert ``_contents``, as JSON has kept it."""
-        return cls(*read_summary(stored))
 
 
 def _span_text(span: np.ndarray) -> str:
