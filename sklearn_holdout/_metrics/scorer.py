@@ -215,6 +215,6 @@ class Scorer:
         if self.row_scores:
             labels = output if classes is None else classes[output]
             output = self.row_scores(rows, labels)
-        task = classes, target.positive, target.costs
-        outputs = Outputs(truth, output, segments, n_segments, weights, *task)
+        coding = classes, target.positive, target.costs
+        outputs = Outputs(truth, output, segments, n_segments, weights, *coding)
         return self.metric.adapt(outputs) if self.metric else outputs

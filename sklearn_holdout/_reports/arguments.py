@@ -1,7 +1,7 @@
 """A report's arguments, checked before any fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from sklearn.utils import indexable
@@ -31,23 +31,29 @@ _SPLIT_PARAMS = ("strata", "label_end")
 
 @dataclass(frozen=True)
 class Options:
-    """The keywords that ``evaluate`` and ``compare_estimators`` share."""
+    """The keywords that the reports share. Those with a default concern fitting."""
 
-    cv: Any
     scoring: Any
     groups: Any
     times: Any
     sample_weight: Any
-    params: Mapping[str, Any] | None
     costs: Any
     pos_label: Any
     confidence: float
-    allow_frozen: bool
-    return_estimator: bool
-    engine: str
-    n_jobs: int | None
-    random_state: Seed
-    progress: bool | str
+    cv: Any = None
+    params: Mapping[str, Any] | None = None
+    allow_frozen: bool = False
+    return_estimator: bool = False
+    engine: str = "auto"
+    n_jobs: int | None = None
+    random_state: Seed = 0
+    progress: bool | str = "auto"
+
+    @classmethod
+    def from_call(cls, arguments: Mapping[str, Any]) -> "Options":
+        """Pick the shared keywords out of a public function's ``locals()``."""
+        names = arguments.keys() & {field.name for field in fields(cls)}
+        return cls(**{name: arguments[name] for name in names})
 
     def __post_init__(self) -> None:
         check_share(self.confidence, "confidence", example=0.95)

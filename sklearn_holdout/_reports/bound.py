@@ -16,6 +16,7 @@ from .._inference.winner import estimate_winner
 from .._metrics import RowScores, measure_mean, named_scorer
 from .arguments import Options
 from .fitting import Setting
+from .results.bayes_bound import is_estimated
 from .results.evaluation import Evaluation
 
 
@@ -99,18 +100,13 @@ class Bound:
             )
         )
 
-    @property
-    def is_estimated(self) -> bool:
-        """Whether the error was estimated from data, so that a model may beat it."""
-        return self.error.method.startswith("estimated")
-
     def capped_by(self, reports: Iterable[Evaluation], confidence: float) -> "Bound":
         """Keep an estimated bound below the upper end of the best model's loss.
 
         That end allows for the model's having been picked, as the best score is lucky.
         """
         claimed = [each for each in reports if not each._about.claim.refusal]
-        if not self.is_estimated or not claimed:
+        if not is_estimated(self.error) or not claimed:
             return self
         losses = []
         for outputs in (each._measured("bayes").outputs for each in claimed):
@@ -147,6 +143,6 @@ class Bound:
         up = math.hypot(loss.high - loss.value, bound.value - bound.low)
         method = f"{target.loss_name} minus the Bayes error; {loss.method}"
         value, low, high = gap, gap - down, gap + up
-        if self.is_estimated:
+        if is_estimated(self.error):
             value, low, high = max(value, 0.0), max(low, 0.0), max(value, 0.0) + up
         return Estimate(value, low, high, confidence, method)

@@ -11,7 +11,6 @@ from .bound import Bound, check_bayes
 from .estimators import name_estimators
 from .fitting import Setting
 from .known_problem import compare_on_problem
-from .measuring import record_run
 from .results.comparison import Comparison
 from .running import run_models
 from .search_candidates import is_search, read_search
@@ -116,23 +115,7 @@ def compare_estimators(
     >>> result.excess["gaussiannb"].value < 0.01
     True
     """
-    options = Options(
-        cv,
-        scoring,
-        groups,
-        times,
-        sample_weight,
-        params,
-        costs,
-        pos_label,
-        confidence,
-        allow_frozen,
-        return_estimator,
-        engine,
-        n_jobs,
-        random_state,
-        progress,
-    )
+    options = Options.from_call(locals())
     settings: dict[str, dict[str, Any]] = {}
     if is_search(estimators):
         estimators, settings, options = read_search(estimators, options)
@@ -167,8 +150,9 @@ def _compare_on_data(
     setting = prepare(estimators, X, y, options, classes, for_differences=True)
     _check_size(len(estimators), setting)
     bound = None if bayes is None else Bound.of(bayes, setting, options)
-    measured, failures = run_models(estimators, setting, options, raise_errors=False)
-    measured, run = record_run(measured, estimators, setting, options)
+    measured, failures, run = run_models(
+        estimators, setting, options, raise_errors=False
+    )
     bounds = {}
     if bound is not None:
         bound = bound.capped_by(measured.values(), options.confidence)
@@ -185,5 +169,4 @@ def _compare_on_data(
             "excess": excess,
             "_bayes_metric": setting.target.loss_name,
         }
-    design = setting.resampling.description
-    return Comparison._rank(measured, failures, design, run, **bounds)
+    return Comparison._rank(measured, failures, run, **bounds)

@@ -64,7 +64,7 @@ def name_estimators(estimators: Any) -> dict[Any, Any]:
     pairs = [
         entry
         if isinstance(entry, tuple) and len(entry) == 2
-        else (default_name(entry), entry)
+        else (name_of(entry).lower(), entry)
         for entry in entries
     ]
     totals, seen = Counter(name for name, _ in pairs), Counter[Any]()
@@ -79,9 +79,10 @@ def name_estimators(estimators: Any) -> dict[Any, Any]:
     return named
 
 
-def default_name(estimator: Any) -> str:
+def name_of(estimator: Any) -> str:
+    """Name a function, or the class of an estimator or of its last step."""
     last = last_step(estimator)
-    return getattr(last, "__name__", type(last).__name__).lower()
+    return getattr(last, "__name__", type(last).__name__)
 
 
 def check_predictor(estimator: Any, argument: str) -> None:

@@ -5,8 +5,7 @@ from typing import Any
 
 from .._data import Seed
 from .arguments import Options, prepare
-from .estimators import check_predictor, last_step
-from .measuring import record_run
+from .estimators import check_predictor, name_of
 from .results.evaluation import Evaluation
 from .results.wording import first_lines
 from .running import run_models
@@ -111,32 +110,14 @@ def evaluate(
     >>> print(evaluate(GaussianNB(), X, y).metrics["accuracy"])
     0.938 [0.910, 0.957]
     """
-    options = Options(
-        cv,
-        scoring,
-        groups,
-        times,
-        sample_weight,
-        params,
-        costs,
-        pos_label,
-        confidence,
-        allow_frozen,
-        return_estimator,
-        engine,
-        n_jobs,
-        random_state,
-        progress,
-    )
+    options = Options.from_call(locals())
     check_predictor(estimator, "estimator")
-    last = last_step(estimator)
-    name = getattr(last, "__name__", type(last).__name__)
-    setting = prepare({name: estimator}, X, y, options)
-    measured, failures = run_models(
-        {name: estimator}, setting, options, raise_errors=True
-    )
+    name = name_of(estimator)
+    models = {name: estimator}
+    setting = prepare(models, X, y, options)
+    reports, failures, _ = run_models(models, setting, options, raise_errors=True)
     if failures:
         raise ValueError(
             f"{name} cannot be evaluated: {first_lines(failures[name], 400)}"
         )
-    return record_run(measured, {name: estimator}, setting, options)[0][name]
+    return reports[name]

@@ -147,7 +147,7 @@ def _order_methods(methods: tuple[str, ...], setting: Setting) -> tuple[str, ...
     counts = np.bincount(target.truth, minlength=target.n_classes)
     if splits.is_leave_one_out:
         return methods if counts.min() > 1 else methods[::-1]
-    trains = (target.truth[splits.train(split)] for split in range(splits.n_splits))
+    trains = (target.truth[train] for train, _ in splits)
     is_whole = all(np.bincount(y, minlength=len(counts)).all() for y in trains)
     return methods if is_whole else methods[::-1]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._data import brief, brief_list
+from .arguments import Options
 from .given import Given
 from .predicted_rows import PredictedRows
 from .results.comparison import Comparison
@@ -66,19 +67,9 @@ def evaluate_predictions(
     >>> print(report.at_threshold(0.2).metrics["recall"])
     1.000 [0.839, 1.000]
     """
+    options = Options.from_call(locals())
     given = Given(y_pred, y_score, "y_pred", "y_score")
-    rows = PredictedRows.read(
-        y_true,
-        [given],
-        classes=classes,
-        scoring=scoring,
-        groups=groups,
-        times=times,
-        sample_weight=sample_weight,
-        costs=costs,
-        pos_label=pos_label,
-        confidence=confidence,
-    )
+    rows = PredictedRows.read(y_true, [given], classes, options)
     evaluations, failures = rows.measure({"Predictions": given})
     for reason in failures.values():
         raise ValueError(f"{reason}.")
@@ -125,6 +116,7 @@ def compare_predictions(
     >>> compare_predictions(truth, models).no_worse("new", than="old", margin=0.01)
     True
     """
+    options = Options.from_call(locals())
     labels, scores = _by_name(y_pred, "y_pred"), _by_name(y_score, "y_score")
     models = {
         name: Given(
@@ -135,22 +127,8 @@ def compare_predictions(
         )
         for name in labels | scores
     }
-    rows = PredictedRows.read(
-        y_true,
-        list(models.values()),
-        classes=classes,
-        scoring=scoring,
-        groups=groups,
-        times=times,
-        sample_weight=sample_weight,
-        costs=costs,
-        pos_label=pos_label,
-        confidence=confidence,
-    )
-    evaluations, failures = rows.measure(models)
-    return Comparison._rank(
-        evaluations, failures, rows.resampling.description, rows.run
-    )
+    rows = PredictedRows.read(y_true, list(models.values()), classes, options)
+    return Comparison._rank(*rows.measure(models), rows.run)
 
 
 def _by_name(columns: Any, argument: str) -> dict[Any, Any]:

@@ -78,7 +78,6 @@ def compare_on_problem(
     result = Comparison._rank(
         evaluations,
         failures,
-        "a known problem",
         run,
         bayes_error=losses.bayes_error,
         excess={name: losses.excess(index) for name, index in ranked.items()},

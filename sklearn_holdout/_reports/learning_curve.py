@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._data import Seed, brief, check_count
-from .._meta_estimators import last_step
 from .._splitters.subsamples import shrink_train_sets
 from .arguments import Options, prepare
 from .bound import Bound, check_bayes
-from .estimators import check_predictor
+from .estimators import check_predictor, name_of
 from .fitting import Setting
-from .measuring import record_run
 from .results.learning_curve import LearningCurve
 from .results.wording import first_lines
 from .running import run_models
@@ -84,27 +82,10 @@ def evaluate_learning_curve(
     >>> curve.sizes.tolist(), curve.gain.low > 0
     ([90, 180, 360, 719, 1438], True)
     """
-    options = Options(
-        cv,
-        scoring,
-        groups,
-        times,
-        sample_weight,
-        params,
-        costs,
-        pos_label,
-        confidence,
-        allow_frozen,
-        return_estimator,
-        engine,
-        n_jobs,
-        random_state,
-        progress,
-    )
+    options = Options.from_call(locals())
     check_predictor(estimator, "estimator")
     options = check_bayes(bayes, options)
-    last = last_step(estimator)
-    models = {getattr(last, "__name__", type(last).__name__): estimator}
+    models = {name_of(estimator): estimator}
     setting = prepare(models, X, y, options, getattr(bayes, "classes", None))
     resampling = setting.resampling
     leaves_one_out = resampling.design.has_one_row_tests or (
@@ -119,11 +100,10 @@ def evaluate_learning_curve(
     bound = None if bayes is None else Bound.of(bayes, setting, options)
     evaluations, failures = {}, {}
     for n_rows, smaller in _shrink(setting, sizes, random_state):
-        found, causes = run_models(models, smaller, options, raise_errors=False)
+        found, causes, _ = run_models(models, smaller, options, raise_errors=False)
         if causes:
             (failures[n_rows],) = causes.values()
         else:
-            found, _ = record_run(found, models, smaller, options)
             (evaluations[n_rows],) = found.values()
     if len(evaluations) < 2 or n_rows in failures:
         cause = first_lines(failures[max(failures)]) if failures else "They coincide."

@@ -11,7 +11,6 @@ from .._data import (
     as_column,
     brief_list,
     check_indices,
-    check_share,
     check_weights,
     count_rows,
     encode_labels,
@@ -25,6 +24,7 @@ from .._metrics import (
     named_scorer,
     read_scoring,
 )
+from .arguments import Options
 from .given import Given, are_classes
 from .resampling import Resampling, resample
 from .results.evaluation import Evaluation
@@ -50,52 +50,41 @@ class PredictedRows:
     weights: FloatArray | None
     scoring: Scoring
     classes: list[Any] | None
-    confidence: float
+    options: Options
     index: Any
 
     @classmethod
     def read(
-        cls,
-        y_true: Any,
-        models: Sequence[Given],
-        *,
-        classes: Any,
-        scoring: Any,
-        groups: Any,
-        times: Any,
-        sample_weight: Any,
-        costs: Any,
-        pos_label: Any,
-        confidence: float,
+        cls, y_true: Any, models: Sequence[Given], classes: Any, options: Options
     ) -> "PredictedRows":
-        check_share(confidence, "confidence", example=0.95)
         if not models or not all(each.arguments() for each in models):
             raise ValueError("y_pred or y_score must hold predictions; got neither.")
         if not (n_rows := count_rows(y_true, "y_true")):
             raise ValueError("y_true must have rows to evaluate on; got none.")
-        columns = {"y_true": y_true, "groups": groups, "times": times}
+        columns = {"y_true": y_true, "groups": options.groups, "times": options.times}
         for each in models:
             each.check(y_true, n_rows)
             columns |= each.arguments()
-        check_indices(columns | {"sample_weight": sample_weight}, check_all=True)
+        columns["sample_weight"] = options.sample_weight
+        check_indices(columns, check_all=True)
         classes = None if classes is None else as_column(classes, "classes").tolist()
-        target = _read_truth(y_true, models, classes, scoring, pos_label, costs)
-        weights, X = check_weights(sample_weight, n_rows), np.empty((n_rows, 0))
+        target = _read_truth(y_true, models, classes, options)
+        weights, X = check_weights(options.sample_weight, n_rows), np.empty((n_rows, 0))
         resampling = resample(
             "prefit",
             X,
             target,
-            groups=groups,
-            times=times,
+            groups=options.groups,
+            times=options.times,
             weights=weights,
             split_params={},
             random_state=0,
         )
         scorers = read_scoring(
-            scoring, X, target, resampling.design, weighted=weights is not None
+            options.scoring, X, target, resampling.design, weighted=weights is not None
         )
         index = y_true.index if hasattr(y_true, "iloc") else None
-        return cls(target, resampling, weights, scorers, classes, confidence, index)
+        return cls(target, resampling, weights, scorers, classes, options, index)
 
     def measure(
         self, models: dict[Any, Given]
@@ -126,7 +115,9 @@ class PredictedRows:
             try:
                 found = Measured.as_asked(each, scoring)
                 about = replace(about, notes=(*about.notes, *found.notes))
-                evaluations[name] = Evaluation._of(found, about, self.confidence)
+                evaluations[name] = Evaluation._of(
+                    found, about, self.options.confidence
+                )
             except Unavailable as reason:
                 failures[name] = str(reason)
         return evaluations, failures
@@ -149,19 +140,14 @@ class PredictedRows:
 
 
 def _read_truth(
-    y_true: Any,
-    models: Sequence[Given],
-    classes: list[Any] | None,
-    scoring: Any,
-    pos_label: Any,
-    costs: Any,
+    y_true: Any, models: Sequence[Given], classes: list[Any] | None, options: Options
 ) -> Target:
-    n_rows = count_rows(y_true)
+    n_rows, pos_label, costs = count_rows(y_true), options.pos_label, options.costs
     has_scores = any(each.y_score is not None for each in models)
     classifier: bool | None
     if has_scores or any(each is not None for each in (classes, pos_label, costs)):
         classifier = True
-    elif (classifier := asks_for_labels(scoring)) is None:
+    elif (classifier := asks_for_labels(options.scoring)) is None:
         classifier = are_classes(y_true, models, n_rows)
     known: list[Any] = [] if classes is None else [classes]
     if classifier and classes is None and not has_columns(y_true):

@@ -6,6 +6,7 @@ from ..._inference import Estimate
 
 
 def is_estimated(bound: Estimate | None) -> bool:
+    """Tell whether a bound comes from data, so that a model may beat it."""
     return bound is not None and bound.method.startswith("estimated")
 
 

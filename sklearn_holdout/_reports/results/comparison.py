@@ -87,7 +87,6 @@ class Comparison(StorableResult):
         cls,
         evaluations: Mapping[Any, Evaluation],
         failures: Mapping[Any, str],
-        design: str,
         run: Mapping[str, Any],
         **fields: Any,
     ) -> "Comparison":
@@ -104,7 +103,8 @@ class Comparison(StorableResult):
             reverse=first._is_score(metric),
         )
         ranked = {name: evaluations[name] for name in names}
-        title, baseline = f"Ranked by {metric} on {design}", ranked[names[0]].baseline
+        title = f"Ranked by {metric} on {run['design']}"
+        baseline = ranked[names[0]].baseline
         result = cls(metric, ranked, baseline, failures, title, run, **fields)
 
         def p_value(one: int, other: int) -> float | None:

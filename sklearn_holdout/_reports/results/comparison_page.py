@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+from ..._data.messages import as_sentence
 from ..._render import Page, Table
 from .bayes_bound import bound_note, is_estimated
 from .result import with_intervals
@@ -96,7 +97,7 @@ def _notes(result: "Comparison", shown: list[Any]) -> list[str]:
         by_sentence.setdefault(claim_note(about.claim), []).append(name)
     for name, about in abouts.items():
         for note in about.notes:
-            by_sentence.setdefault(f"{note[0].upper()}{note[1:]}.", []).append(name)
+            by_sentence.setdefault(as_sentence(note), []).append(name)
     for sentence, names in by_sentence.items():
         if len(names) < len(shown):
             sentence = (

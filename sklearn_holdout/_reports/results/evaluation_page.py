@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._data import FloatArray
+from ..._data.messages import as_sentence
 from ..._render import Page, Table
 from .wording import (
     claim_subject,
@@ -47,7 +48,7 @@ def evaluation_page(report: "Evaluation") -> Page:
             "An infinite end means that the errors' tail is too heavy to set one. The "
             "mean absolute error is less affected."
         )
-    notes += [f"{note[0].upper()}{note[1:]}." for note in report._about.notes]
+    notes += [as_sentence(note) for note in report._about.notes]
     by_reason: dict[str, list[str]] = {}
     for name, reason in sorted(report.left_out.items()):
         by_reason.setdefault(first_lines(reason), []).append(name)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..._data import IntArray
+from ..._data.messages import as_sentence
 from ..._inference import Estimate, difference
 from ..._render import Canvas, Curve, Document, Page, Table, draw_curves
 from .bayes_bound import bound_note, complement, limit_of
@@ -124,7 +125,7 @@ class LearningCurve(StorableResult):
         ]
         table = Table(["train rows", short_name(self._metric), "interval"], rows, "rrr")
         about = self.evaluations[-1]._about
-        notes = [f"{note[0].upper()}{note[1:]}." for note in about.notes]
+        notes = [as_sentence(note) for note in about.notes]
         notes += [
             f"On {size:,} rows the model failed: {first_lines(cause)}"
             for size, cause in sorted(self.failures.items())

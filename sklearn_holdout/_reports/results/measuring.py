@@ -14,7 +14,7 @@ from ..._metrics import LABELS, Scorer, Scoring, note_lone_classes
 from .outputs import ModelOutputs, Unavailable
 
 
-def cannot_score(name: str, reason: ValueError) -> Unavailable:
+def cannot_score(name: str, reason: object) -> Unavailable:
     return Unavailable(f"scoring={name!r} cannot be computed: {reason}")
 
 
@@ -55,7 +55,7 @@ class Measured:
         found = cls.of(outputs, scoring.by_name)
         for name, reason in found.left_out.items():
             if not scoring.are_defaults or name == next(iter(scoring.by_name)):
-                raise cannot_score(name, ValueError(reason))
+                raise cannot_score(name, reason)
         scorers = {name: scoring.by_name[name] for name in found.measurements}
         left_out = {**scoring.left_out, **found.left_out}
         return cls(outputs, scorers, found.measurements, left_out)
