@@ -17,7 +17,7 @@ _REMEDY = (
 )
 
 
-class _Reference:
+class _ReferenceSample:
     """Draws from one class, reduced to the sorted values of several statistics."""
 
     def __init__(self, density: Density, rng: np.random.RandomState) -> None:
@@ -79,16 +79,16 @@ def check_goodness_of_fit(
     _check_likelihood(np.array(log_ratios))
 
 
-def _reference(population: Population, code: int) -> _Reference:
+def _reference(population: Population, code: int) -> _ReferenceSample:
     if (key := ("reference", code)) not in population.cache:
         rng = np.random.RandomState([code, 2])
-        population.cache[key] = _Reference(population.densities[code], rng)
+        population.cache[key] = _ReferenceSample(population.densities[code], rng)
     return population.cache[key]
 
 
 def _alternatives(
     population: Population,
-    reference: _Reference,
+    reference: _ReferenceSample,
     rows: FloatArray,
     logs: FloatArray,
     code: int,

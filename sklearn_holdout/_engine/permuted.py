@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from .._data import IntArray, take_rows
+from .._shortcuts import slices
 from .._shortcuts.base import NotCovered, SplitData, is_exactly
 from .._shortcuts.permuted.linear import LinearColumns, PermutedLinear
 from .._shortcuts.permuted.neighbours import PermutedNeighbours
@@ -130,8 +131,7 @@ class PermutedRun:
     def _batches(self, count: int, width: int) -> Iterator[slice]:
         if is_classifier(self._model) and self._cv.has_labels:
             width = max(width, len(self._cv.labels.values))
-        size = max(1, _BATCH_VALUES // (width * self._cv.splits.n_rows))
-        return (slice(start, start + size) for start in range(0, count, size))
+        return slices(count, _BATCH_VALUES // (width * self._cv.splits.n_rows))
 
     def _read_all_rows(self) -> tuple[SplitData, LinearColumns]:
         if self._name not in _LINEAR:

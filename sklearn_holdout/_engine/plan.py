@@ -8,10 +8,8 @@ from typing import Any
 from .._shortcuts import find_shortcut
 from .._shortcuts.base import NestedModels, NotCovered, Shortcut
 from .cross_validation import Candidate
-from .responses import choose_methods
+from .responses import RESPONSE_METHODS, choose_methods
 from .steps import Step, has_callbacks, split_steps
-
-_METHODS = ("predict", "predict_proba", "decision_function")
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ def _without_varying(candidate: Candidate, step: Step, is_last: bool) -> Step:
     shortcut.check(estimator)
     if isinstance(shortcut, Shortcut):
         for method in choose_methods(candidate, estimator):
-            if method not in _METHODS or not hasattr(estimator, method):
+            if method not in RESPONSE_METHODS or not hasattr(estimator, method):
                 raise NotCovered(f"no shortcut for {method}")
         for name in step.fit_params:
             if name != "sample_weight" or not shortcut.accepts_weights:

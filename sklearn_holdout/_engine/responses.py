@@ -12,6 +12,7 @@ from .._shortcuts.base import is_exactly
 from .cross_validation import Candidate, CrossValidation
 from .held_out import Failure, HeldOutPredictions, SplitResult
 
+RESPONSE_METHODS = ("predict", "predict_proba", "decision_function")
 # These predict the likeliest class, and take as long for it as for the probabilities.
 _VOTERS = (
     ("sklearn.ensemble", "ExtraTreesClassifier"),

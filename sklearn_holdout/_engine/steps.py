@@ -24,7 +24,7 @@ class Step:
     def key(self) -> Hashable:
         """Return a value that only steps that would be fitted alike share."""
         params = tuple((name, id(value)) for name, value in self.fit_params.items())
-        return fingerprint(self.estimator), params
+        return _fingerprint(self.estimator), params
 
 
 def split_steps(candidate: Candidate) -> list[Step]:
@@ -61,7 +61,7 @@ def has_callbacks(estimator: Any) -> bool:
     return any("_callbacks" in name for name in getattr(estimator, "__dict__", ()))
 
 
-def fingerprint(value: Any) -> Hashable:
+def _fingerprint(value: Any) -> Hashable:
     """Return bytes that only equal objects share, or a unique value."""
     buffer = io.BytesIO()
     try:

@@ -13,10 +13,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._engine import RESPONSE_METHODS
 from .kinds import FROZEN, PIPELINE, is_instance, kind_of
 from .parts import last_step, parameters_of, parts_of
 
-_RESPONSES = ("predict", "predict_proba", "decision_function")
 # Their tags do not ask for y, as a few score functions need none.
 _SELECTORS = ("SelectKBest", "SelectPercentile", "GenericUnivariateSelect")
 # Training in these libraries returns a new object, which predicts but has no ``fit``.
@@ -149,7 +149,7 @@ def _is_supervised(estimator: Any) -> bool:
         return False
     y = signature(estimator.fit).parameters.get("y")
     return (
-        any(hasattr(estimator, method) for method in _RESPONSES)
+        any(hasattr(estimator, method) for method in RESPONSE_METHODS)
         or is_instance(estimator, *_SELECTORS)
         or (y is not None and y.default is Parameter.empty)
         or (

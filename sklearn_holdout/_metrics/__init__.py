@@ -3,7 +3,7 @@
 from .calibration import measure_calibration
 from .catalogue import natural_name
 from .forecasts import naive_forecasts
-from .metric import LABELS, PROBABILITIES, SCORES
+from .metric import LABELS, SCORES
 from .replay import Replay
 from .row_mean import measure_mean
 from .scorer import RowScorer, RowScores, Scorer

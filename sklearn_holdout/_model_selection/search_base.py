@@ -16,7 +16,7 @@ from .._engine import Candidate, has_callbacks
 from .._meta_estimators.parts import alternatives_of
 from .._meta_estimators.weights import is_routing
 from .._metrics import LABELS, for_scikit_learn
-from .._render import progress_bar
+from .._render import check_progress, progress_bar
 from .._splitters import TimeSeriesSplit
 from .._splitters.splits import is_fold_count
 from .._splitters.traits import traits_of
@@ -68,8 +68,7 @@ class EngineSearch:
         """
         scores_train = check_flag(self.return_train_score, "return_train_score")
         check_flag(self.race, "race")
-        if self.progress != "auto":
-            check_flag(self.progress, 'progress, unless it is "auto",')
+        check_progress(self.progress)
         if not isinstance(self.verbose, bool | np.bool_):
             check_count(self.verbose, "verbose", least=0)
         scorers = Scorers.of(self.estimator, self.scoring, self.error_score)
@@ -168,8 +167,7 @@ class EngineSearch:
                 f"totalling {n_splits * len(params)} fits"
             )
         plans = scorer.plan_all([with_params(self.estimator, p) for p in params])
-        show = None if self.progress == "auto" else bool(self.progress)
-        with progress_bar(len(plans) * n_splits, show) as advance:
+        with progress_bar(len(plans) * n_splits, self.progress) as advance:
             if self.race and can_race(scorer.cv.splits):
                 scores = Race(scorer, plans, self.refit, advance).run()
             else:

@@ -1,10 +1,10 @@
 """Arrays and strings become text, HTML and plots. Knows no result class."""
 
-from .axes import Canvas, get_axes, literal, palette
+from .axes import Canvas
 from .curves import Curve, draw_curves
 from .document import Document
 from .folds import Bands, draw_bands
 from .intervals import Interval, Reference, draw_intervals, draw_panels
 from .page import Page, Table, shorten
 from .predictions import draw_confusion, draw_predictions
-from .progress import progress_bar
+from .progress import check_progress, progress_bar

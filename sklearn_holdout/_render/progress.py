@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from multiprocessing import parent_process
 from threading import Timer, current_thread, main_thread
+from typing import Any
+
+from .._data import check_flag
 
 _QUIET_SECONDS = 1.0
 _in_counted_work = ContextVar("in_counted_work", default=False)
@@ -17,21 +20,28 @@ def is_watched() -> bool:
     return is_notebook or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
 
 
+def check_progress(progress: Any) -> None:
+    if progress != "auto":
+        check_flag(progress, 'progress, unless it is "auto",')
+
+
 @contextmanager
 def progress_bar(
-    total: int, show: bool | None
+    total: int, progress: bool | str
 ) -> Iterator[Callable[[int], object] | None]:
     """Yield a function that counts finished fits, or None if no bar is shown.
 
-    With ``show=None``, a bar appears if someone is watching and the work is long,
+    With "auto", a bar appears if someone is watching and the work is long,
     unless it is part of larger work, as a search inside a report or a worker is.
     """
     is_worker = parent_process() is not None or current_thread() is not main_thread()
     is_part = is_worker or _in_counted_work.get()
     token = _in_counted_work.set(True)
     try:
-        if show or (show is None and not is_part and is_watched()):
-            yield from _show_bar(total, 0.0 if show else _QUIET_SECONDS)
+        if progress == "auto" and not is_part and is_watched():
+            yield from _show_bar(total, _QUIET_SECONDS)
+        elif progress and progress != "auto":
+            yield from _show_bar(total, 0.0)
         else:
             yield None
     finally:

@@ -20,6 +20,7 @@ from .._data import (
 from .._data.limits import check_fittable
 from .._data.target import read_target
 from .._metrics import asks_for_labels, read_scoring
+from .._render import check_progress
 from .design import is_prefit
 from .estimators import are_classifiers, check_states
 from .fitting import Setting
@@ -61,8 +62,7 @@ class Options:
         check_flag(self.return_estimator, "return_estimator")
         check_choice(self.engine, "engine", ("auto", "refit"))
         as_random_state(self.random_state)
-        if self.progress != "auto":
-            check_flag(self.progress, 'progress, unless it is "auto",')
+        check_progress(self.progress)
         if not isinstance(self.params, Mapping | None):
             raise TypeError(f"params must be a dict or None; got {brief(self.params)}.")
         for name in ("groups", "times"):

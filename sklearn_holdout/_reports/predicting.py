@@ -62,8 +62,7 @@ def predict_models(
         raise_errors=raise_errors,
         n_jobs=options.n_jobs,
     )
-    show = None if options.progress == "auto" else bool(options.progress)
-    with progress_bar(len(models) * splits.n_splits, show) as advance:
+    with progress_bar(len(models) * splits.n_splits, options.progress) as advance:
         if setting.prefit:
             return [Predicted(_ask_fitted(cv, model, advance)) for model in models]
         if shift is None:

@@ -7,11 +7,9 @@ from scipy import sparse
 
 from .._data import FloatArray, brief_list
 from .._data.target import Target
-from .._engine import HeldOutPredictions
+from .._engine import RESPONSE_METHODS, HeldOutPredictions
 from .._inference import Design
 from .results.outputs import ModelOutputs, Unavailable
-
-_METHODS = ("predict", "predict_proba", "decision_function")
 
 
 def read_outputs(
@@ -32,7 +30,7 @@ def read_outputs(
         if target.kind == "multilabel":
             for method, response in result.responses.items():
                 result.responses[method] = _by_label(response, result.classes)
-    for method in _METHODS:
+    for method in RESPONSE_METHODS:
         if method in held_out.outcome(0).responses and method not in faults:
             try:
                 responses[method] = _checked(held_out, method, target)

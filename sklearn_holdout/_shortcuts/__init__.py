@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
-from ._moments import EPSILON
+from ._moments import EPSILON, slices
 from ._scaling import Fills, Scaler, Scaling
 from .base import NestedModels, NestedSteps, Shortcut, is_exactly
 

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._data import FloatArray, IntArray
 from .._splitters.splits import Splits
-from ._moments import LEAST_REMAINDER, SMALL_TABLE
+from ._moments import LEAST_REMAINDER, SMALL_TABLE, slices
 from ._ties import require_distinct_rows
 from .base import NotCovered, SplitData
 
@@ -56,10 +56,9 @@ class Batch(NamedTuple):
 def batches(splits: Splits, per_split: int, per_row: int) -> Iterator[Batch]:
     """Stack splits, for work that holds so many values for each split and each row."""
     if splits.is_leave_one_out:
-        size = _capacity(per_split + 2 * per_row)
-        for start in range(0, splits.n_rows, size):
-            rows = splits.test_rows[start : start + size, None]
-            yield Batch(slice(start, start + size), rows, rows, True)
+        for span in slices(splits.n_rows, _capacity(per_split + 2 * per_row)):
+            rows = splits.test_rows[span, None]
+            yield Batch(span, rows, rows, True)
         return
     start = 0
     sides = (_shorter_side(splits, split) for split in range(splits.n_splits))
@@ -77,9 +76,8 @@ def batches(splits: Splits, per_split: int, per_row: int) -> Iterator[Batch]:
 
 def leaving_out(rows: IntArray, per_split: int) -> Iterator[Batch]:
     """Stack the leave-one-out splits of these rows only."""
-    size = _capacity(per_split)
-    for start in range(0, len(rows), size):
-        some = rows[start : start + size]
+    for span in slices(len(rows), _capacity(per_split)):
+        some = rows[span]
         yield Batch(some, some[:, None], some[:, None], True)
 
 

@@ -17,10 +17,15 @@ SMALL_TABLE = 20_000
 _BLOCK_VALUES = 2**15
 
 
+def slices(count: int, size: int) -> Iterator[slice]:
+    """Cut ``count`` items into runs of ``size``, at least 1; the last may overshoot."""
+    size = max(1, size)
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
 def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
     """Cut rows into blocks, so that temporary arrays ``width`` wide stay small."""
-    size = max(64, _BLOCK_VALUES // width)
-    return (slice(start, start + size) for start in range(0, n_rows, size))
+    return slices(n_rows, max(64, _BLOCK_VALUES // width))
 
 
 def centre(

@@ -72,7 +72,7 @@ class ClassRows:
             table[part] = _largest(left, left > table.sum(axis=0), sizes[part])
         for part in range(len(sizes) - 1, -1, -1):
             most = left - table[:part].sum(axis=0)
-            table[part] = apportion(sizes[part], left, table[part], most)
+            table[part] = _apportion(sizes[part], left, table[part], most)
             left = left - table[part]
         table[-1] = left
         return table[:, order.argsort()]
@@ -109,7 +109,7 @@ def _largest(counts: IntArray, eligible: BoolArray, most: int) -> BoolArray:
     return eligible
 
 
-def apportion(total: int, counts: IntArray, low: IntArray, high: IntArray) -> IntArray:
+def _apportion(total: int, counts: IntArray, low: IntArray, high: IntArray) -> IntArray:
     """Divide ``total`` as nearly in proportion to ``counts`` as the bounds allow.
 
     This is the Hamilton method of largest remainders, after one shift of all the quotas

@@ -65,7 +65,7 @@ class Splits:
         trains: list[IntArray | _AllBut] = []
         each_in_turn = True
         for split, (train, test) in enumerate(splits):
-            train, test = as_positions(train, n_rows), as_positions(test, n_rows)
+            train, test = _as_positions(train, n_rows), _as_positions(test, n_rows)
             each_in_turn &= len(test) == 1 and test[0] == split
             if each_in_turn or split >= _SPLITS_KEPT_WHOLE:
                 train = _compress(train, n_rows)
@@ -193,7 +193,7 @@ def draw_splits(cv: Any, X: Any, y: Any, **split_params: Any) -> Splits:
     return Splits.from_splits(splits, n_rows)
 
 
-def as_positions(side: Any, n_rows: int) -> IntArray:
+def _as_positions(side: Any, n_rows: int) -> IntArray:
     """Return one side of a split, a mask or positions, as positions from 0 up."""
     rows = np.asarray(side)
     if rows.dtype == bool and rows.shape == (n_rows,):

@@ -46,7 +46,7 @@ def test_a_terminal_gets_a_bar(monkeypatch):
 
 def test_the_bar_does_not_wait_for_the_first_fit(monkeypatch):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0.15)
-    with _terminal(monkeypatch) as read, progress_bar(7, None):
+    with _terminal(monkeypatch) as read, progress_bar(7, "auto"):
         assert "0/7" in read()
 
 

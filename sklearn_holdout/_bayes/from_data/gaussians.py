@@ -18,7 +18,7 @@ _LEAST_ROWS_PER_PART = 20
 _LEAST_VARIANCE = 1e-3
 
 
-class _Mixture(NamedTuple):
+class _FittedNormals(NamedTuple):
     sizes: FloatArray  # (parts,)
     means: FloatArray  # (parts, columns)
     whiteners: FloatArray  # (parts or 1, columns, columns)
@@ -62,7 +62,7 @@ def _slice_lengthwise(rows: FloatArray, n_parts: int) -> FloatArray:
 
 def _fit(
     classes: list[FloatArray], shares: list[FloatArray], shape: Shape
-) -> list[_Mixture]:
+) -> list[_FittedNormals]:
     moments = [_moments(*pair) for pair in zip(classes, shares, strict=True)]
     n_rows, n_columns = sum(map(len, classes)), classes[0].shape[1]
     identity = np.eye(n_columns)
@@ -79,7 +79,9 @@ def _fit(
             ]
             covariances = own * identity if shape == "diagonal" else own
         roots = np.linalg.cholesky(covariances + _LEAST_VARIANCE * identity)
-        mixtures.append(_Mixture(sizes, means, np.linalg.inv(roots).swapaxes(1, 2)))
+        mixtures.append(
+            _FittedNormals(sizes, means, np.linalg.inv(roots).swapaxes(1, 2))
+        )
     return mixtures
 
 

@@ -120,7 +120,7 @@ class Comparison(StorableResult):
                 name: result.excess[name] for name in names if name in result.excess
             },
             _tied=tuple(names[rank] for rank in tied),
-            selected=winner_of(ranked.values(), metric) if first._held_out else None,
+            selected=_winner_of(ranked.values(), metric) if first._held_out else None,
         )
 
     @property
@@ -300,7 +300,7 @@ class Comparison(StorableResult):
         return self._contents() | {"evaluations": kept}
 
 
-def winner_of(ranked: Iterable[Evaluation], metric: str) -> Estimate:
+def _winner_of(ranked: Iterable[Evaluation], metric: str) -> Estimate:
     """Return a metric of the first of these reports, allowing for its being picked."""
     best, *_ = reports = list(ranked)
     found = estimate_winner(

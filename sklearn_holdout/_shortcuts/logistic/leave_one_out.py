@@ -12,7 +12,7 @@ import numpy as np
 
 from ..._data import BoolArray, FloatArray, IntArray
 from .._columns import CentredColumns
-from .._moments import row_blocks
+from .._moments import row_blocks, slices
 from .._scaling import Fills
 from ..base import SplitData
 from .objective import DesignMatrix, probabilities
@@ -220,9 +220,7 @@ class FullFit:
                 [columns, fills.gaps[some] / design.scales[fills.columns]]
             )
         gradients = np.empty(fits.gradients.shape)
-        size = max(8, _BLOCK_VALUES // targets.size)
-        for start in range(0, len(fits.rows), size):
-            block = slice(start, start + size)
+        for block in slices(len(fits.rows), max(8, _BLOCK_VALUES // targets.size)):
             own = fits.rows[block]
             coefficients = fits.coefficients[block].swapaxes(0, 1)
             if fills:

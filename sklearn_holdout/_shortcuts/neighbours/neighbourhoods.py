@@ -12,6 +12,7 @@ from .._moments import (
     LEAST_REMAINDER,
     centre,
     row_blocks,
+    slices,
 )
 from ..base import NotCovered, SplitData
 from .search import NearestRows, expansion_error, lengths, power_of
@@ -96,7 +97,7 @@ class NeighbourFinder:
             origins, scales = fit_scaling(self._data, mean, variance, train)
             pool /= scales
         search = NearestRows(self._model, pool)
-        for block in self._blocks(len(test), self.n_listed):
+        for block in slices(len(test), _BLOCK_VALUES // self.n_listed):
             tested = X[test[block]]
             queries = (tested - mean) / scales
             rows, reach = search.nearest(queries, self.n_listed)
@@ -119,7 +120,7 @@ class NeighbourFinder:
             reach *= stretch.min(axis=1)
             return self._measure(X[own], rows, stretch / scales, reach, own)
 
-        for block in self._blocks(n_rows, self.n_listed):
+        for block in slices(n_rows, _BLOCK_VALUES // self.n_listed):
             own = self._data.splits.test_rows[block]
             stretch = np.ones_like(pool[block])
             if scaling.rescales:
@@ -131,7 +132,7 @@ class NeighbourFinder:
             for count in (6 * self.n_listed, 36 * self.n_listed):
                 kth, last, reach = listed.distances[:, [self._k - 1, -2, -1]].T
                 short = np.flatnonzero((reach <= kth) & (reach < last * (1 - 1e-6)))
-                for part in self._blocks(len(short), count):
+                for part in slices(len(short), _BLOCK_VALUES // count):
                     again = short[part]
                     wider = find(own[again], stretch[again], count)
                     listed.rows[again], listed.distances[again] = wider
@@ -141,10 +142,6 @@ class NeighbourFinder:
             )
             seen += scaling.by_range * scaling.width
             yield self._bound(listed, seen * stretch)
-
-    def _blocks(self, n_rows: int, count: int) -> Iterator[slice]:
-        size = max(1, _BLOCK_VALUES // count)
-        return (slice(start, start + size) for start in range(0, n_rows, size))
 
     def _sizes(
         self, X: FloatArray, origins: FloatArray, scales: FloatArray

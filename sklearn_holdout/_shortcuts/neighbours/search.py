@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 from ..._data import FloatArray, IntArray
-from .._moments import EPSILON
+from .._moments import EPSILON, slices
 
 POWERS = {
     "chebyshev": np.inf,
@@ -79,9 +79,7 @@ class NearestRows:
     ) -> tuple[IntArray, FloatArray]:
         rows = np.empty((len(queries), count), dtype=np.intp)
         reach = np.empty(len(queries))
-        size = max(16, _BLOCK_PAIRS // len(self._pool))
-        for start in range(0, len(queries), size):
-            block = slice(start, start + size)
+        for block in slices(len(queries), max(16, _BLOCK_PAIRS // len(self._pool))):
             ranks = self._ranks(queries[block])
             order = ranks.argpartition(count, axis=1)
             rows[block] = order[:, :count]
