@@ -45,6 +45,10 @@ def test_accuracy_on_one_test_set_has_the_exact_mcnemar_test(only_first, only_se
     expected = stats.binomtest(only_first, only_first + only_second).pvalue
     assert gap.p_value == pytest.approx(expected)
     assert gap.low < (only_first - only_second) / len(y) < gap.high
+    first, second = (np.array([only_first, only_second]) + 1) / (len(y) + 2)
+    error = np.sqrt((first + second - (first - second) ** 2) / (len(y) + 2))
+    bonett_price = stats.norm.interval(0.95, first - second, error)
+    assert (gap.low, gap.high) == pytest.approx(bonett_price)
 
 
 def two_scores(n_positive, n_negative, rng):
@@ -106,6 +110,15 @@ def test_many_folds_do_not_sharpen_a_test(metric, ratio):
     gap = result.difference("a", "b", metric)
     expected = stats.t.interval(0.95, 19, gaps.mean(), error)
     assert (gap.low, gap.high) == pytest.approx(expected)
+
+
+def test_four_disagreements_over_repeats_are_no_difference():
+    y = np.arange(200) % 2
+    X = np.c_[y, y] - 0.5
+    X[:4, 1] *= -1
+    X += np.random.RandomState(0).uniform(-0.1, 0.1, X.shape)
+    result = compare_estimators({0: Column(0), 1: Column(1)}, X, y)
+    assert result.difference(0, 1).p_value > 0.08
 
 
 def test_repeats_tell_nothing_new_about_models_that_learn_nothing():

@@ -64,6 +64,12 @@ def test_copies_of_a_row_add_nothing_once_they_are_a_group():
     assert width(on_test_set(*copies)) == pytest.approx(once / 5, rel=0.03)
 
 
+def test_no_error_in_a_few_groups_says_no_more_than_their_number():
+    y = np.arange(1000) % 2
+    found = on_test_set(y, y, "accuracy", groups=np.arange(1000) // 50)
+    assert found.low == pytest.approx(wilson(20, 20).low, abs=0.03)
+
+
 def test_uneven_weights_count_as_fewer_rows():
     y = np.arange(400) % 2
     predicted = np.where(np.arange(400) % 5 == 0, 1 - y, y)

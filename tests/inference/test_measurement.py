@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn_holdout import KFold, LeaveOneOut, TimeSeriesSplit
 from sklearn_holdout._inference import Design, Measurement, difference
 from sklearn_holdout._inference.scales import Bounded, Linear, Proportions
+from sklearn_holdout._inference.tails import SquaredErrors
 from sklearn_holdout._inference.uncertainty import Uncertainty
 from sklearn_holdout._metrics import measure_mean
 from sklearn_holdout._splitters.splits import Splits, draw_splits
@@ -119,6 +120,37 @@ def test_few_folds_and_forward_folds_keep_their_t_quantile(cv):
     assert half_width(found.estimate(0.95)) >= least - 1e-12
 
 
+def test_folds_of_different_periods_are_not_blended():
+    design = replace(design_of(KFold(5)), times=np.arange(N_ROWS))
+    assert "blend" not in losses_by_fold(design, np.zeros(5), 1).estimate(0.95).method
+
+
+def test_a_few_groups_get_the_t_interval_of_their_means():
+    terms, groups = np.random.RandomState(0).randn(N_ROWS), np.arange(N_ROWS) % 4
+    terms += np.array([1, -1, 1, -1])[groups]
+    design = replace(design_of("prefit"), groups=groups)
+    found = measure_mean(terms, Linear(), design).estimate(0.95)
+    means = np.bincount(groups, terms) / 50
+    expected = stats.t.interval(0.95, 3, means.mean(), stats.sem(means))
+    assert (found.low, found.high) == pytest.approx(expected)
+
+
+def test_a_row_that_dominates_leaves_few_degrees_of_freedom():
+    terms = np.r_[100, np.random.RandomState(0).randn(N_ROWS - 1)]
+    found = measure_mean(terms, Linear(), design_of("prefit")).estimate(0.95)
+    expected = stats.t.ppf(0.975, 2) * stats.sem(terms)
+    assert half_width(found) == pytest.approx(expected, rel=0.1)
+
+
+def test_weighted_rows_are_deleted_in_turn():
+    rng = np.random.RandomState(0)
+    terms, weights = rng.randn(N_ROWS), np.r_[1, rng.rand(N_ROWS - 1) / 100]
+    found = measure_mean(terms, Linear(), replace(design_of("prefit"), weights=weights))
+    others = (terms @ weights - terms * weights) / (weights.sum() - weights)
+    expected = np.sum((others - found.value) ** 2)
+    assert found.uncertainty.row_variance == pytest.approx(expected)
+
+
 def test_variance_components_are_unbiased():
     design, rng = (
         design_of(KFold(n_repeats=5, random_state=0)),
@@ -135,7 +167,12 @@ def test_variance_components_are_unbiased():
 
 @pytest.mark.parametrize(
     ("n_folds", "scale", "factor"),
-    [(5, Linear(), 1), (5, Bounded(-9, 9), 4), (10, Linear(), 9 / 4)],
+    [
+        (5, Linear(), 1),
+        (5, Bounded(-9, 9), 4),
+        (5, SquaredErrors(losses=np.ones(1)), 4),
+        (10, Linear(), 9 / 4),
+    ],
 )
 def test_a_difference_over_repeats_adds_the_variance_between_models(
     n_folds, scale, factor

@@ -43,6 +43,16 @@ def test_a_pareto_tail_adds_the_loss_that_one_sample_in_twenty_exceeds():
     assert metrics[RMSE].high ** 2 == pytest.approx(found.high)
 
 
+def test_r2_allows_for_a_row_that_nothing_explains():
+    errors = np.sqrt(quantiles(stats.pareto(1.5), 10_000))
+    metrics = report(errors * np.resize([1, -1], 10_000), signal=5).metrics
+    mse, r2 = metrics[MSE], metrics["r2"]
+    added = mse.high - mse.value**2 / mse.low
+    variance = mse.value / (1 - r2.value)
+    unwidened = 1 - (1 - r2.value) ** 2 / (1 - r2.high)
+    assert r2.low == pytest.approx(unwidened * variance / (variance + added))
+
+
 def test_skewed_errors_are_covered():
     rng, errors = np.random.RandomState(0), stats.lognorm(0.7)
     truths = {RMSE: errors.std(), "r2": 9 / (9 + errors.var())}
