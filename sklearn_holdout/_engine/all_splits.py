@@ -30,7 +30,8 @@ def solve_all_splits(
 
     A shortcut that has had its try here is taken out of that plan.
     """
-    results, plan = {}, []
+    results: dict[int, HeldOutPredictions] = {}
+    plan: list[Chain] = []
     for siblings in runs(chains, lambda chain: chain.nodes[:-1]):
         steps: ColumnSteps | ModelInput | str | None = None
         for group in runs(siblings, lambda chain: chain.groups[-1]):

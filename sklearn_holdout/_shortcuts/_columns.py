@@ -159,6 +159,10 @@ class CentredColumns:
         X = self._data.X
         if batch.are_left_out and batch.rows.shape[1] == 1:
             values, (lows, highs) = X[batch.rows[:, 0]], self._two_most_extreme
+            if fills := self._data.fills:
+                # A gap that is filled with an extreme value takes none away.
+                gaps = fills.gaps[batch.rows[:, 0]]
+                values[:, fills.columns] += np.where(gaps, np.nan, 0)
             low = np.where(values == lows[0], lows[1], lows[0])
             return low, -np.where(-values == highs[0], highs[1], highs[0])
         trains = (

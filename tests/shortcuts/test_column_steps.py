@@ -284,3 +284,12 @@ def test_the_first_newton_step_has_the_gradient_of_the_folds_fills(n_classes):
         design = DesignMatrix.of(model, data, row)
         _, gradient = design.loss_and_gradient(start, design.penalty(model))
         np.testing.assert_allclose(ours, gradient, atol=1e-9)
+
+
+def test_a_gap_that_is_filled_with_an_extreme_takes_none_away():
+    """Where all values differ, the most frequent is the lowest."""
+    model = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), MinMaxScaler(), Ridge()
+    )
+    (result,) = assert_parity(model, *numbers_with_gaps(0, 12), LOO)
+    assert result.outcomes == {}

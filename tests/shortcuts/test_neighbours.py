@@ -180,3 +180,10 @@ def test_leave_one_out_holds_no_square_of_the_rows():
 
 def test_a_flag_is_no_count_of_neighbours():
     assert_parity(grid(KNeighborsClassifier, (3, 5, True)), *make_data(), K_FOLD)
+
+
+def test_a_tie_matters_even_if_the_listed_targets_are_zero():
+    X = np.array([0, 1, 2, 10, 11, 12, 30, 34, 39, 45], dtype=float)[:, None]
+    y = np.array([0, 5, 1, 1, 5, 0, 2, 3, 4, 6], dtype=float)
+    (result,) = assert_parity(KNeighborsRegressor(1), X, y, LOO)
+    assert list(result.outcomes) == [1, 4]

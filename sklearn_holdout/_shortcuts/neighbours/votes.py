@@ -45,7 +45,8 @@ class NeighbourVotes:
             means = np.average(y, 0, weights.values[:k] if by_distance else None)
             error = (2 * doubt + k * EPSILON) * np.abs(y).max(axis=0)
             scale = np.abs(means).max(where=doubt < 1, initial=0.0)
-            return {"predict": means}, ~(error <= TOLERANCE * scale)
+            # The error is 0 for targets of 0, whatever those of tied neighbours are.
+            return {"predict": means}, ~((error <= TOLERANCE * scale) & (doubt < 1))
         votes = self._tally(y, weights.values[:k])
         # Like scikit-learn, give a tied vote to the first class.
         labels = votes.argmax(axis=1)
