@@ -101,10 +101,8 @@ def _check_understood(scalers: list[Any], model: Any) -> None:
         for key in sorted(given.keys() - _UNDERSTOOD[name].split())
         if repr(given[key]) != repr(defaults[key])
     ]
-    scaling_matters = given.get("shrinkage") not in (None, "auto") or given.get(
-        "reg_param"
-    )
-    is_invariant = name.endswith("Analysis") and not scaling_matters
+    is_shrunk = given.get("shrinkage") not in (None, "auto") or given.get("reg_param")
+    is_invariant = name.endswith("Analysis") and not is_shrunk
     if name == "KNeighborsClassifier":
         is_invariant = True
         is_nearest = model.weights == "distance" and model.n_neighbors == 1

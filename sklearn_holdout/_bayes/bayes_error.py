@@ -80,9 +80,8 @@ def _two_normals_error(population: Population) -> float | None:
         + [normal.log_peak for normal in pair],
     )
     whitened = Population(population.classes, pair, population.priors, population.costs)
-    return replace(rule, codes=population.excess_costs.argmin(axis=1)).exact_error(
-        whitened
-    )
+    rule = replace(rule, codes=population.excess_costs.argmin(axis=1))
+    return rule.exact_error(whitened)
 
 
 def _integrate(

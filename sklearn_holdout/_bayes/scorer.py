@@ -167,10 +167,9 @@ class BayesBenchmarkScorer(BaseEstimator):
 
 def _echoes(estimator: Any, X: Any) -> bool:
     """Recognise a stand-in whose decision values are its input."""
-    is_stand_in = hasattr(estimator, "decision_function") and not hasattr(
-        estimator, "fit"
-    )
-    return is_stand_in and estimator.decision_function(X) is X
+    if hasattr(estimator, "fit") or not hasattr(estimator, "decision_function"):
+        return False
+    return estimator.decision_function(X) is X
 
 
 class _RegretScores:

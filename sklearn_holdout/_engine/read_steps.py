@@ -16,12 +16,7 @@ from sklearn import clone
 from .._data import IntArray
 from .._shortcuts import EPSILON, Scaler
 from .._shortcuts.base import NotCovered, is_exactly
-from .._shortcuts.checks import (
-    Check,
-    is_flag,
-    one_of,
-    unchecked,
-)
+from .._shortcuts.checks import Check, is_flag, one_of, unchecked
 from .blocks import Block, Categories, GapFlags, Numbers
 from .column_steps import ColumnSteps
 from .cross_validation import Candidate

@@ -13,9 +13,8 @@ def wilson_interval(share: float, size: float, z: float) -> tuple[float, float]:
     """Return the proportions within ``z`` standard errors of a share (Wilson, 1927)."""
     pseudo_count = z**2 / size
     centre = (share + pseudo_count / 2) / (1 + pseudo_count)
-    margin = math.sqrt(pseudo_count * (share * (1 - share) + pseudo_count / 4)) / (
-        1 + pseudo_count
-    )
+    margin = math.sqrt(pseudo_count * (share * (1 - share) + pseudo_count / 4))
+    margin /= 1 + pseudo_count
     return min(share, max(0.0, centre - margin)), max(share, min(1.0, centre + margin))
 
 

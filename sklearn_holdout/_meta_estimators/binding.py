@@ -6,19 +6,11 @@ from typing import Any, NamedTuple
 from sklearn import clone
 
 from .bound_estimator import POSITIONS, bind_estimator, metadata_of
-from .inner_folds import (
-    can_follow_design,
-    check_inner_folds,
-)
+from .inner_folds import can_follow_design, check_inner_folds
 from .kinds import PIPELINE, kind_of
 from .metadata import RowMetadata
 from .parts import parts_of, replace_part
-from .weights import (
-    is_routing,
-    note_unweighted,
-    uses_weights,
-    weight_keyword,
-)
+from .weights import is_routing, note_unweighted, uses_weights, weight_keyword
 
 
 class Binding(NamedTuple):

@@ -18,14 +18,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._data import (
-    IntArray,
-    Seed,
-    check_indices,
-    check_length,
-    check_size,
-    take_rows,
-)
+from .._data import IntArray, Seed, check_indices, check_length, check_size, take_rows
 from .._engine import take_params
 from .._splitters.traits import split_keywords
 from .inner_folds import holdout_splitter

@@ -60,9 +60,8 @@ def measure_calibration(
     ):
         fits = (fit(x[at], y[at], weights[at]) for at in repeats)
         values, influence, leverage, bias = map(np.hstack, zip(*fits, strict=True))
-        found = Linearised(no_scores, values, influence, leverage, scale).measure(
-            design
-        )
+        linearised = Linearised(no_scores, values, influence, leverage, scale)
+        found = linearised.measure(design)
         if name == "slope":
             # On few rows, or few groups, the fitted slope is too steep.
             optimism = max(0.0, bias.mean()) * design_effect(found.uncertainty)

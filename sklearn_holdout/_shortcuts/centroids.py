@@ -7,13 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._data import BoolArray, FloatArray
-from ._batches import (
-    Batch,
-    ClassResiduals,
-    TrainMoments,
-    batches,
-    require_saving,
-)
+from ._batches import Batch, ClassResiduals, TrainMoments, batches, require_saving
 from ._columns import CentredColumns
 from ._moments import EPSILON, LEAST_REMAINDER
 from ._scores import (
@@ -24,12 +18,7 @@ from ._scores import (
     train_priors,
 )
 from .base import NotCovered, Shortcut, ShortcutResult, SplitData
-from .checks import (
-    is_positive,
-    is_sequence_or_none,
-    one_of,
-    or_none,
-)
+from .checks import is_positive, is_sequence_or_none, one_of, or_none
 
 
 @dataclass(frozen=True)

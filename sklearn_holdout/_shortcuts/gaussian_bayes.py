@@ -6,13 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._data import FloatArray
-from ._batches import (
-    Batch,
-    ClassResiduals,
-    TrainMoments,
-    batches,
-    require_saving,
-)
+from ._batches import Batch, ClassResiduals, TrainMoments, batches, require_saving
 from ._columns import CentredColumns
 from ._moments import EPSILON
 from ._scores import (
@@ -23,10 +17,7 @@ from ._scores import (
     train_priors,
 )
 from .base import Shortcut, ShortcutResult, SplitData
-from .checks import (
-    is_non_negative,
-    is_sequence_or_none,
-)
+from .checks import is_non_negative, is_sequence_or_none
 
 # A refit skips a class that weighs less than 1e-8.
 _LEAST_WEIGHT = 1e-7

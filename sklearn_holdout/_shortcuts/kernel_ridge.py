@@ -15,13 +15,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from .._data import BoolArray, FloatArray, IntArray
 from ._moments import EPSILON, splits_with
 from .base import TOLERANCE, NotCovered, Shortcut, ShortcutResult, SplitData
-from .checks import (
-    is_count,
-    is_non_negative,
-    is_positive,
-    one_of,
-    or_none,
-)
+from .checks import is_count, is_non_negative, is_positive, one_of, or_none
 
 _N_PROBES = 4
 # An eigendecomposition costs about as much as this many Cholesky factors.

@@ -69,9 +69,8 @@ class Splits:
             each_in_turn &= len(test) == 1 and test[0] == split
             if each_in_turn or split >= _SPLITS_KEPT_WHOLE:
                 train = _compress(train, n_rows)
-            each_in_turn &= isinstance(train, _AllBut) and train.rows.tolist() == [
-                split
-            ]
+            left_out = train.rows.tolist() if isinstance(train, _AllBut) else None
+            each_in_turn &= left_out == [split]
             tests.append(test)
             trains.append(train)
         if not tests:

@@ -74,9 +74,8 @@ def _fit(
     for sizes, means, scatter in moments:
         covariances = pooled[None]
         if shape != "shared":
-            own = (scatter + prior_rows / 2 * pooled) / (sizes + prior_rows / 2)[
-                :, None, None
-            ]
+            counts = sizes + prior_rows / 2
+            own = (scatter + prior_rows / 2 * pooled) / counts[:, None, None]
             covariances = own * identity if shape == "diagonal" else own
         roots = np.linalg.cholesky(covariances + _LEAST_VARIANCE * identity)
         mixtures.append(

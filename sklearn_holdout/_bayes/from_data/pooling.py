@@ -29,12 +29,9 @@ def pool_predictions(
     pooled = []
     for index, own in enumerate(predictions):
         others = [other for other in range(len(labels)) if other != index]
-        weights, noise = _fit(
-            np.dstack([predictions[i][..., samples[i]] for i in others]).astype(
-                float, "C"
-            ),
-            np.concatenate([labels[i][samples[i]] for i in others]),
-        )
+        seen = np.dstack([predictions[i][..., samples[i]] for i in others])
+        y = np.concatenate([labels[i][samples[i]] for i in others])
+        weights, noise = _fit(seen.astype(float, "C"), y)
         pooled.append(noisy_softmax(_scores(weights, own), noise).T)
     return np.vstack(pooled)
 

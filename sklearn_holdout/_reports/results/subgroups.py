@@ -24,13 +24,7 @@ from .measuring import Measured
 from .provenance import Provenance
 from .result import MappingResult, with_intervals
 from .subgroups_in_time import find_too_brief, with_own_forecasts
-from .wording import (
-    claim_note,
-    number_formats,
-    percent,
-    short_name,
-    value_and_interval,
-)
+from .wording import claim_note, number_formats, percent, short_name, value_and_interval
 
 if TYPE_CHECKING:
     from .evaluation import Evaluation  # noqa: F401

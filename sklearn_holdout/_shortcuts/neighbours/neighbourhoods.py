@@ -7,13 +7,7 @@ import numpy as np
 
 from ..._data import FloatArray, IntArray
 from .._columns import CentredColumns, fit_scaling
-from .._moments import (
-    EPSILON,
-    LEAST_REMAINDER,
-    centre,
-    row_blocks,
-    slices,
-)
+from .._moments import EPSILON, LEAST_REMAINDER, centre, row_blocks, slices
 from ..base import NotCovered, SplitData
 from .search import NearestRows, expansion_error, lengths, power_of
 
@@ -137,9 +131,8 @@ class NeighbourFinder:
                     wider = find(own[again], stretch[again], count)
                     listed.rows[again], listed.distances[again] = wider
             # The fold's origin lies further from the row than that of all rows.
-            seen = self._sizes(X[block], columns.origins, scales) * (
-                1 + scaling.by_mean
-            )
+            seen = self._sizes(X[block], columns.origins, scales)
+            seen *= 1 + scaling.by_mean
             seen += scaling.by_range * scaling.width
             yield self._bound(listed, seen * stretch)
 

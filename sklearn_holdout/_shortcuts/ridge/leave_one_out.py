@@ -13,11 +13,7 @@ from scipy.linalg import lapack
 
 from ..._data import FloatArray, IntArray
 from .._columns import CentredColumns
-from .._moments import (
-    LEAST_REMAINDER,
-    cholesky,
-    row_blocks,
-)
+from .._moments import LEAST_REMAINDER, cholesky, row_blocks
 from ..base import TOLERANCE
 from .regression import LeastSquares
 

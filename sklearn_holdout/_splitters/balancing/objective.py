@@ -79,9 +79,8 @@ class PartLoads(NamedTuple):
 
     def size_errors(self) -> IntArray:
         """Count the rows that each part has too many."""
-        return (self.loads[:, 0] / self.scales[0] - self.objective.sizes).astype(
-            np.int64
-        )
+        rows = self.loads[:, 0] / self.scales[0]
+        return (rows - self.objective.sizes).astype(np.int64)
 
     def restrict(self, columns: IntArray) -> "PartLoads":
         """Return a copy that has only these columns."""
