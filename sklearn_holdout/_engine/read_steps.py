@@ -10,6 +10,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn import clone
 
@@ -177,6 +178,9 @@ def _read_branch(branch: list[Any], X: Any, after: Any = ()) -> list[Block]:
     """Read a branch, and the steps ``after`` the branches are joined."""
     steps = [*branch, *after]
     imputer = steps.pop(0) if steps and _kind(steps[0]) == "SimpleImputer" else None
+    keeps_type = imputer and imputer.strategy in ("most_frequent", "constant")
+    if keeps_type and _has_gaps_in_whole_numbers(X):
+        raise NotCovered("a column's gaps decide the type that its imputer gets")
     blocks: list[Block]
     if steps and _kind(steps[0]) == "OneHotEncoder":
         encoder = steps.pop(0)
@@ -190,6 +194,25 @@ def _read_branch(branch: list[Any], X: Any, after: Any = ()) -> list[Block]:
         if _kind(step) != "SimpleImputer":
             blocks = [replace(b, scaler=_then(b.scaler, step)) for b in blocks]
     return blocks
+
+
+def _has_gaps_in_whole_numbers(X: Any) -> bool:
+    """Tell a frame with integers or booleans whose gaps may not reach a step as NaN.
+
+    Those of pandas' categories are cast to integers. A column of polars changes its
+    type in the rows that have no gap, which a fitted imputer may refuse.
+    """
+    if nw.dependencies.is_pandas_dataframe(X):
+        categorical = (c for _, c in X.items() if c.dtype == "category")
+        return any(
+            c.cat.categories.dtype.kind in "biu" and c.hasnans for c in categorical
+        )
+    frame = nw.from_native(X, pass_through=True)
+    return isinstance(frame, nw.DataFrame) and any(
+        column.null_count()
+        and (column.dtype.is_integer() or column.dtype == nw.Boolean)
+        for column in frame.iter_columns()
+    )
 
 
 def _numbers(X: Any, imputer: Any) -> list[Block]:

@@ -25,6 +25,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
+from sklearn_holdout import cross_val_score
 from sklearn_holdout._engine import (
     Candidate,
     CrossValidation,
@@ -33,6 +34,7 @@ from sklearn_holdout._engine import (
 from sklearn_holdout._engine.plan import plan_chains
 from sklearn_holdout._engine.read_steps import read_steps
 from sklearn_holdout._engine.split_data import make_split_data
+from sklearn_holdout._shortcuts.base import NotCovered
 from sklearn_holdout._shortcuts.logistic.leave_one_out import FullFit
 from sklearn_holdout._shortcuts.logistic.objective import DesignMatrix
 from sklearn_holdout._splitters.splits import draw_splits
@@ -293,3 +295,29 @@ def test_a_gap_that_is_filled_with_an_extreme_takes_none_away():
     )
     (result,) = assert_parity(model, *numbers_with_gaps(0, 12), LOO)
     assert result.outcomes == {}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("strategy", ["most_frequent", "constant"])
+@pytest.mark.parametrize(
+    "make_frame",
+    [
+        lambda codes: pd.DataFrame({"a": pd.Categorical(codes), "b": range(20)}),
+        lambda codes: pl.DataFrame({"a": codes, "b": range(20)}),
+    ],
+    ids=["pandas categories", "polars"],
+)
+def test_gaps_among_whole_numbers_are_left_to_a_real_imputer(make_frame, strategy):
+    rng = np.random.RandomState(0)
+    codes, y = rng.randint(1, 4, 20).tolist(), rng.randn(20)
+    codes[0] = codes[19] = None
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    model = make_pipeline(SimpleImputer(strategy=strategy), encoder, Ridge())
+    how = {"cv": model_selection.KFold(4), "scoring": "neg_mean_squared_error"}
+    X = make_frame(codes)
+    expected = model_selection.cross_val_score(model, X, y, **how)
+    np.testing.assert_allclose(cross_val_score(model, X, y, **how), expected)
+    # The check against one real fit notices only if a gap shows in its predictions.
+    (chain,) = plan_chains([Candidate(model)], True)
+    with pytest.raises(NotCovered, match="gaps decide the type"):
+        read_steps(chain.steps[:-1], X)
