@@ -173,7 +173,7 @@ def report(settings):
     show("One model", models, ["repeats", "target", "metric"], **usual)
     show("Differences", gaps, ["repeats", "target", "metric"], **usual)
     false = {"false": ("significant", "mean")}
-    show("Equally good models", twins, ["repeats", "learner"], **false)
+    show("Equally good models", twins, ["repeats", "learner", "rows"], **false)
     keys = ["table", "target", "learner", "of", "metric"]
     largest = settings[(settings.rows == 10_000) & (settings.of != "twins")]
     default = largest[largest.repeats == max(REPEATS)]
@@ -181,7 +181,7 @@ def report(settings):
     show(
         "Fewer repeats on 10,000 rows",
         largest.assign(ratio=largest.margin / largest.margin_default),
-        ["of", "repeats"],
+        ["of", "repeats", "metric"],
         coverage=usual["coverage"],
         width_over_default=("ratio", "mean"),
     )

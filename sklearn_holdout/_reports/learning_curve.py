@@ -86,7 +86,8 @@ def evaluate_learning_curve(
     check_predictor(estimator, "estimator")
     options = check_bayes(bayes, options)
     models = {name_of(estimator): estimator}
-    setting = prepare(models, X, y, options, getattr(bayes, "classes", None))
+    classes = getattr(bayes, "classes", None)
+    setting = prepare(models, X, y, options, classes, for_differences=True)
     resampling = setting.resampling
     leaves_one_out = resampling.design.has_one_row_tests or (
         resampling.class_shift and resampling.class_shift.leaves_one_out

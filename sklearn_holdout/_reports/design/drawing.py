@@ -21,7 +21,7 @@ from .dependence import Dependence, read_dependence
 from .findings import Finding, inspect_splits
 
 _FOLDS = _REPEATS = 5
-# From so many rows or groups, fewer repeats give nearly the same interval, provided
+# From so many rows or groups, fewer repeats give the same coverage, provided
 # that no class is rarer than in the study that shows it (doc/evidence.rst).
 _UNITS_FOR_THREE_REPEATS = 20_000
 _UNITS_FOR_ONE_PASS = 100_000
