@@ -25,6 +25,8 @@ def fit_scaling(
     """
     scaling, low = data.scaling, 0.0
     n_rows = len(data.X)
+    if np.any(scaling.by_std & np.isinf(variance)):
+        raise NotCovered("a column's variance overflows")
     # Around this bound, rounding decides whether a scaler calls a column constant.
     is_doubtful = scaling.by_std & (variance <= (1e3 * n_rows * mean * EPSILON) ** 2)
     spreads = np.where(scaling.by_std, np.sqrt(variance), 0.0)

@@ -25,7 +25,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from sklearn_holdout import cross_val_score
+from sklearn_holdout import cross_val_predict, cross_val_score
 from sklearn_holdout._engine import (
     Candidate,
     CrossValidation,
@@ -321,3 +321,17 @@ def test_gaps_among_whole_numbers_are_left_to_a_real_imputer(make_frame, strateg
     (chain,) = plan_chains([Candidate(model)], True)
     with pytest.raises(NotCovered, match="gaps decide the type"):
         read_steps(chain.steps[:-1], X)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_variance_that_overflows_is_left_to_a_real_scaler():
+    rng = np.random.RandomState(0)
+    X = rng.randn(20, 3)
+    y = X[:, 0] + rng.randn(20) > 0
+    X[7, 1], X[0, 2] = np.nan, 1e160
+    model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
+    cv = model_selection.KFold(4)
+    np.testing.assert_array_equal(
+        cross_val_predict(model, X, y, cv=cv),
+        model_selection.cross_val_predict(model, X, y, cv=cv),
+    )
