@@ -65,6 +65,14 @@ def has_inner_folds(estimator: Any) -> bool:
     return bool(_parts_with_folds(estimator))
 
 
+def note_unpurged_folds(estimator: Any) -> list[str]:
+    """Return a clause on ``label_end``, which inner folds do not follow."""
+    return [
+        "its inner folds ignore label_end; that can cost the model some skill, but "
+        "does not inflate its score"
+    ] * has_inner_folds(estimator)
+
+
 def can_follow_design(estimator: Any, metadata: RowMetadata) -> bool:
     """Tell whether the groups or times decide any inner folds, at any depth."""
     return metadata.has_design and any(

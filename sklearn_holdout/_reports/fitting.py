@@ -15,8 +15,8 @@ from .._meta_estimators import (
     RowMetadata,
     bind_metadata,
     frozen_parts,
-    has_inner_folds,
     is_wholly_frozen,
+    note_unpurged_folds,
     select_fitted_columns,
 )
 from .._metrics import LABELS, SCORES, Scoring
@@ -25,10 +25,6 @@ from .resampling import Resampling
 
 # Beyond this many, probabilities of several classes are kept only for a metric.
 _MOST_UNASKED_SCORES = 10**8
-_IGNORES_LABEL_ENDS = (
-    "its inner folds ignore label_end; that can cost the model some skill, but does "
-    "not inflate its score"
-)
 
 
 @dataclass(frozen=True)
@@ -90,11 +86,11 @@ def make_candidate(estimator: Any, setting: Setting) -> tuple[Candidate, list[st
     elif is_wholly_frozen(estimator) and frozen_parts(estimator):
         estimator, params = _with_fitted_columns(estimator, setting.X), {}
     else:
-        ignores_label_ends = setting.has_label_ends and has_inner_folds(estimator)
+        unpurged = note_unpurged_folds(estimator) if setting.has_label_ends else []
         estimator, params, notes = bind_metadata(
             estimator, setting.target.y, setting.row_metadata, params
         )
-        notes += [_IGNORES_LABEL_ENDS] * ignores_label_ends
+        notes += unpurged
     scorers = setting.scoring.by_name
     # Ending on "predict", which is called anyway, lets a model lack the others.
     methods = dict.fromkeys(

@@ -19,6 +19,7 @@ from sklearn_holdout import (
     LeaveOneOut,
     TimeSeriesSplit,
     compare_estimators,
+    cross_val_score,
     evaluate,
     evaluate_learning_curve,
     evaluate_predictions,
@@ -220,5 +221,7 @@ def test_label_ends_are_never_ignored_in_silence():
     for model in (search, Ridge()):
         page = text(evaluate(model, X, X[:, 0], cv=2, **keywords))
         assert ("ignore label_end" in page) == (model is search)
+    with pytest.warns(UserWarning, match="ignore label_end"):
+        cross_val_score(search, X, X[:, 0], cv=2, **keywords)
     with pytest.raises(ValueError, match=r"use sklearn_holdout\.TimeSeriesSplit"):
         evaluate(Ridge(), X, X[:, 0], cv=model_selection.TimeSeriesSplit(), **keywords)
