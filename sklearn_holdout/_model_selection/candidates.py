@@ -152,7 +152,10 @@ class CandidateScorer:
             served = [i for i, plan in enumerate(plans) if key in plan.from_predictions]
             means = np.array([scores[i].test[key].mean() for i in served])
             best = np.fmax.reduce(means, initial=-np.inf)
-            tied = np.compress(are_tied(means, best), served)
+            # Below the best, only a tie that our own rounding breaks is worth the work.
+            low, high = np.sort(means)[:-1], np.sort(means)[1:]
+            levels = np.append(low[are_tied(low, high) & (low != high)], best)
+            tied = np.compress(are_tied(means[:, None], levels).any(axis=1), served)
             for i in tied if len(tied) > 1 else ():
                 plans[i].round_like_scikit_learn(key, results[i], scores[i].test[key])
         return scores

@@ -7,6 +7,7 @@ from sklearn import clone, config_context, metrics, model_selection
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.svm import SVC, NuSVC
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sklearn_holdout import (
@@ -70,6 +71,22 @@ def test_ties_for_best_break_alike(scoring, seed):
     X, y = make_data(n_rows=45, seed=seed)
     grid = {"alpha": np.logspace(-3, 2, 8)}
     same_search(RidgeClassifier(), grid, X, y, scoring=scoring)
+
+
+@pytest.mark.parametrize("seed", [2, 38])
+def test_a_tie_below_the_best_is_not_broken_by_our_rounding(seed):
+    X, y = make_data(n_rows=45, n_classes=3, seed=seed)
+    tree, grid = (
+        DecisionTreeClassifier(random_state=0),
+        {"min_samples_leaf": range(1, 13)},
+    )
+    ours, theirs = (
+        search(tree, grid, scoring="roc_auc_ovr")
+        .fit(X, y)
+        .cv_results_["rank_test_score"]
+        for search in (GridSearchCV, model_selection.GridSearchCV)
+    )
+    assert ours.tolist() == theirs.tolist()
 
 
 def test_an_invalid_candidate_fails_alone():
