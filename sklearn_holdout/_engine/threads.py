@@ -15,7 +15,7 @@ import scipy.linalg
 from threadpoolctl import ThreadpoolController
 
 # Up to this many rows and values, no call is long enough to gain from threads.
-_SMALL_ROWS, _SMALL_VALUES = 5_000, 250_000
+_SMALL_ROWS, _SMALL_VALUES = 20_000, 1_000_000
 # Beyond this many operations in a factorisation, calls outlast the waits.
 _LARGE_OPERATIONS = 10**9
 

@@ -59,7 +59,9 @@ def _draw_noise(ranked: Sequence[Measurement]) -> FloatArray:
         variances = np.array([m.factor**2 * m.uncertainty.variance() for m in ranked])
         ratios = variances[sizes > 0] / sizes[sizes > 0]
         terms *= math.sqrt(np.median(ratios)) if len(ratios) else 0.0
-    half = rng.standard_normal((_N_DRAWS // 2, terms.shape[1])) @ terms.T
+    # This factor has the terms' covariance, in no more rows than there are models.
+    root = np.linalg.qr(terms.T, mode="r")
+    half = rng.standard_normal((_N_DRAWS // 2, len(root))) @ root
     # Opposite draws cancel, so a winner that is never in doubt keeps its score.
     return np.concatenate([half, -half])
 

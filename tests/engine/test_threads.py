@@ -45,7 +45,8 @@ def test_only_the_fit_that_checks_a_shortcut_is_limited(monkeypatch):
         ((569, 30, False), 0),
         ((400, 5, True), 0),
         ((2_000, 5, True), 1),
-        ((20_000, 5, False), 1),
+        ((20_000, 50, False), 0),
+        ((50_000, 5, False), 1),
         ((5_000, 2_000, False), 2),
     ],
 )

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _WIDEST_HEADER = 8
 _MOST_SHOWN = 15
 # As a share of the shorter side of the winner's interval.
-_NOTABLE_OPTIMISM = 0.1
+_NOTABLE_OPTIMISM = 0.2
 _OWN_COLUMNS = ("model", "rank", "low", "high", "excess", "tied_with_best", "failure")
 
 
