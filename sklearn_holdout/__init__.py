@@ -103,7 +103,7 @@ _LAYERS = (
 # These need scikit-learn's enable_halving_search_cv, so they would break "import *".
 _EXPERIMENTAL = ("HalvingGridSearchCV", "HalvingRandomSearchCV")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BaseCrossValidator",

@@ -16,7 +16,7 @@ from sklearn.svm import SVC, SVR
 from xgboost import XGBClassifier
 
 from ..harness import NEVER_SLOWER, Case
-from .everyday import behind_columns, churn, credit, diabetes
+from ._column_steps import behind_columns, churn, credit, diabetes
 from .selection import MSE, PENALTIES, cancer, leave_one_out, scaled, search
 
 SIZES = {"n_estimators": range(50, 301, 50)}
