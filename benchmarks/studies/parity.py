@@ -18,7 +18,8 @@ TOLERANCE = 1e-8
 COLUMNS = ("cases", "both refused", "shortcuts", "caught by a check", "disagreements")
 
 
-def main(seeds=range(3000)):
+# Seed 2854 draws a problem on which scikit-learn's own fits take minutes and 8 GB.
+def main(seeds=range(2800)):
     counts = defaultdict(Counter)
     for seed in seeds:
         case = draw_case(seed)

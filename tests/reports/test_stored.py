@@ -61,7 +61,7 @@ def assert_holds(whole, part):
 def test_every_sample_opens_whole(path):
     stored = json.loads(path.read_text())
     result = from_dict(stored)
-    assert_holds(result.to_dict(), stored)
+    assert_holds(result.to_dict(predictions="predictions" in stored), stored)
     assert str(reopened(result)) == str(result)
     assert len(result.to_frame())
     assert result.to_html().startswith("<!DOCTYPE html>")
