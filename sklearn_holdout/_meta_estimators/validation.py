@@ -71,7 +71,7 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
         A classifier's labels.
     n_features_in_ : int
         The number of columns seen in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if the model keeps them.
 
     Examples
