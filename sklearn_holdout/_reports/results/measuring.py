@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -38,6 +38,8 @@ class Measured:
     scorers: Mapping[str, Scorer]
     measurements: Mapping[str, Measurement]
     left_out: Mapping[str, str]
+    # Each baseline's value, once measured: a comparison asks for it for every pair.
+    _baseline_values: dict[str, float] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, outputs: ModelOutputs, scorers: Mapping[str, Scorer]) -> "Measured":
@@ -82,20 +84,23 @@ class Measured:
             rule = f"always predicts {output[0]:.4g}"
         else:
             rule = f"always answers {brief(classes[output[0]])}"
-        return scorer.measure(output, outputs.target, outputs.design), rule
+        constant = scorer.measure(output, outputs.target, outputs.design)
+        self._baseline_values[name] = constant.value
+        return constant, rule
 
     def difference(self, name: str, other: Measurement, confidence: float) -> Estimate:
         """Return a metric minus another model's on the same predictions."""
         ours = self.measurements[name]
         # Near leave-one-out, a score below the baseline's is no evidence.
-        constant = None if ours.uncertainty.design.can_test else self.baseline(name)
-        if constant is None:
+        if ours.uncertainty.design.can_test or not (
+            name in self._baseline_values or self.baseline(name)
+        ):
             return difference(ours, other, confidence)
         return difference(
             ours,
             other,
             confidence,
-            baseline=constant[0].value,
+            baseline=self._baseline_values[name],
             greater_is_better=self.scorers[name].greater_is_better,
         )
 
