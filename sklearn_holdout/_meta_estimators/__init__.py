@@ -8,7 +8,7 @@ from .fitted_parts import (
     learns_nothing,
     select_fitted_columns,
 )
-from .inner_folds import InnerSplits, has_inner_folds, note_unpurged_folds
+from .inner_folds import InnerSplits, has_inner_folds
 from .metadata import RowMetadata
 from .parts import last_step
 from .validation import WithValidation

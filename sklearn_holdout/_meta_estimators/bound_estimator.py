@@ -161,7 +161,7 @@ def bind_estimator(
 def metadata_of(part: Part, metadata: RowMetadata) -> RowMetadata:
     """Return what a part is due of its holder's metadata."""
     if part.hidden_by or part.is_default:
-        metadata = replace(metadata, groups=None, times=None)
+        metadata = replace(metadata, groups=None, times=None, label_end=None)
     return metadata if is_weighted(part) else replace(metadata, weights=None)
 
 
@@ -181,6 +181,9 @@ def _fit(
     parts = _parts_to_bind(holder, metadata)
     routing = _needs_routing(holder, metadata, params, bool(parts))
     settings, keywords = _own_arguments(holder, X, y, metadata, params, routing)
+    if "label_end" in keywords:
+        # The user's own may be routed here too, in terms that do not mix with ours.
+        params = {k: v for k, v in params.items() if k not in ("times", "label_end")}
     has_all_rows = kind.part_rows is PartRows.ALL
     if parts and not has_all_rows:
         keywords[POSITIONS] = metadata.positions
@@ -271,6 +274,8 @@ def _own_arguments(
     keywords: dict[str, Any] = {}
     if kind.folds is Folds.FROM_KEYWORDS:
         keywords |= {"groups": metadata.groups, "times": metadata.times}
+        if metadata.label_end is not None:
+            keywords["label_end"] = metadata.label_end
     elif (design := followed_design(holder, metadata)).has_design:
         settings["cv"] = draw_inner_splits(holder, X, y, design, params)
     if metadata.weights is None:

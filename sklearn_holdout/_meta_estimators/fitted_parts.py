@@ -1,10 +1,7 @@
 """Whether a model is fitted, and which fitted parts of it refitting would not reset."""
 
-import dis
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from functools import partial
-from inspect import Parameter, isfunction, ismethod, signature
+from inspect import Parameter, ismethod, signature
 from typing import Any
 
 from sklearn import clone
@@ -16,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._engine import RESPONSE_METHODS
 from .kinds import FROZEN, PIPELINE, is_instance, kind_of
 from .parts import last_step, parameters_of, parts_of
+from .referents import find_referents
 
 # Their tags do not ask for y, as a few score functions need none.
 _SELECTORS = ("SelectKBest", "SelectPercentile", "GenericUnivariateSelect")
@@ -114,7 +112,7 @@ def _frozen_in(value: Any) -> Iterator[Any]:
     elif parameters := parameters_of(value):
         yield from _frozen_in(parameters)
     elif (callable(value) or hasattr(value, "predict")) and not hasattr(value, "fit"):
-        yield from filter(_has_seen_targets, _referents(value))
+        yield from filter(_has_seen_targets, find_referents(value))
 
 
 def _outlives_clone(value: Any) -> bool:
@@ -157,29 +155,3 @@ def _is_supervised(estimator: Any) -> bool:
             and get_tags(estimator).target_tags.required
         )
     )
-
-
-def _referents(function: Any) -> Iterator[Any]:
-    """Yield the objects that a callable is bound to, holds, or names in its code."""
-    if isinstance(function, partial):
-        yield from _referents(function.func)
-        values = [*function.args, *function.keywords.values()]
-    elif isfunction(function):
-        values = [
-            function.__globals__.get(instruction.argval)
-            for instruction in dis.get_instructions(function)
-            if instruction.opname == "LOAD_GLOBAL"
-        ]
-        values += function.__defaults__ or ()
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # The variable has no value yet.
-                values.append(cell.cell_contents)
-    elif hasattr(owner := _owner(function), "fit"):
-        values = [owner]
-    else:
-        values = [owner, *getattr(owner, "__dict__", {}).values()]
-    yield from map(_owner, values)
-
-
-def _owner(value: Any) -> Any:
-    return value.__self__ if ismethod(value) else value

@@ -42,7 +42,9 @@ class InnerSplits(BaseCrossValidator):
     """
 
     # Whatever the user routes to the splitter that this replaces still has a taker.
-    __metadata_request__split: ClassVar = {"groups": True, "times": True}
+    __metadata_request__split: ClassVar = dict.fromkeys(
+        ("groups", "times", "label_end"), True
+    )
 
     def __init__(self, splits: list[Split], groups: Any, times: Any) -> None:
         self.splits = splits
@@ -50,12 +52,22 @@ class InnerSplits(BaseCrossValidator):
         self.times = times
 
     def split(
-        self, X: Any = None, y: Any = None, groups: Any = None, times: Any = None
+        self,
+        X: Any = None,
+        y: Any = None,
+        groups: Any = None,
+        times: Any = None,
+        label_end: Any = None,
     ) -> Iterator[Split]:
         return iter(self.splits)
 
     def get_n_splits(
-        self, X: Any = None, y: Any = None, groups: Any = None, times: Any = None
+        self,
+        X: Any = None,
+        y: Any = None,
+        groups: Any = None,
+        times: Any = None,
+        label_end: Any = None,
     ) -> int:
         return len(self.splits)
 
@@ -63,14 +75,6 @@ class InnerSplits(BaseCrossValidator):
 def has_inner_folds(estimator: Any) -> bool:
     """Tell whether a model holds rows out while it is fitted, at any depth."""
     return bool(_parts_with_folds(estimator))
-
-
-def note_unpurged_folds(estimator: Any) -> list[str]:
-    """Return a clause on ``label_end``, which inner folds do not follow."""
-    return [
-        "its inner folds ignore label_end; that can cost the model some skill, but "
-        "does not inflate its score"
-    ] * has_inner_folds(estimator)
 
 
 def can_follow_design(estimator: Any, metadata: RowMetadata) -> bool:
@@ -119,6 +123,8 @@ def draw_inner_splits(
     splits = list(cv.split(X, y, **keywords))
     if cv is holder.cv and not design.is_inferred:
         _refuse(holder, _find_leak(splits, design))
+    if design.times is not None and design.label_end is not None:
+        splits = _purge(holder, splits, design)
     return InnerSplits(splits, design.groups, design.times)
 
 
@@ -169,6 +175,23 @@ def _default_splitter(holder: Any, y: Any, design: RowMetadata) -> BaseCrossVali
         timed=design.times is not None,
         quiet=True,
     )
+
+
+def _purge(holder: Any, splits: list[Split], design: RowMetadata) -> list[Split]:
+    """Drop the past rows whose labels reach into a test set, and splits left bare."""
+    purged = []
+    for train, test in splits:
+        start = design.times[test].min()
+        is_late = (design.times[train] < start) & (design.label_end[train] >= start)
+        if not is_late.all():
+            purged.append((np.asarray(train)[~is_late], test))
+    if not purged:
+        raise ValueError(
+            f"label_end leaves the inner folds of {type(holder).__name__} nothing to "
+            f"train on, out of {len(design.times):,} rows. Start the outer windows "
+            "later, or give it more folds."
+        )
+    return purged
 
 
 def _count_groups(design: RowMetadata) -> int:

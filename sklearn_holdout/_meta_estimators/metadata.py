@@ -24,12 +24,15 @@ class RowMetadata:
     is_inferred : bool
         Whether the groups or times were found in the data, not given by the user. An
         inner splitter that ignores them is then left alone, instead of refused.
+    label_end : array-like of shape (n_samples,) or None
+        Inner folds train only on labels that end before their test rows' times.
     """
 
     groups: Any = None
     times: Any = None
     weights: FloatArray | None = None
     is_inferred: bool = False
+    label_end: Any = None
 
     @property
     def has_design(self) -> bool:
@@ -48,4 +51,5 @@ class RowMetadata:
             groups=take_rows(self.groups, rows),
             times=take_rows(self.times, rows),
             weights=take_rows(self.weights, rows),
+            label_end=take_rows(self.label_end, rows),
         )

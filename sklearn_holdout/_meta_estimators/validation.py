@@ -85,7 +85,9 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
     True
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True, "times": True}
+    __metadata_request__fit: ClassVar = dict.fromkeys(
+        ("groups", "times", "label_end"), True
+    )
 
     def __init__(
         self, estimator: Any, *, validation_size: float = 0.1, random_state: Seed = 0
@@ -95,7 +97,14 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any, *, groups: Any = None, times: Any = None, **params: Any
+        self,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        times: Any = None,
+        label_end: Any = None,
+        **params: Any,
     ) -> Self:
         """Split the rows, and fit the model on one part with the other to validate on.
 
@@ -109,6 +118,9 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
             No group is put in both parts.
         times : array-like of shape (n_samples,), default=None
             The model is fitted on rows that precede the validation rows.
+        label_end : array-like of shape (n_samples,), default=None
+            With ``times``, when each row's label becomes known. The model is fitted
+            only on labels that are known before the validation rows' first time.
         **params : dict
             Keywords for the model's ``fit``. ``sample_weight`` weighs both parts.
 
@@ -122,11 +134,18 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
         check_size(self.validation_size, "validation_size")
         if is_routing():
             params = process_routing(self, "fit", **params).estimator.fit
-        check_indices({"X": X, "groups": groups, "times": times})
+        check_indices(
+            {"X": X, "groups": groups, "times": times, "label_end": label_end}
+        )
+        if times is None and label_end is not None:
+            raise ValueError(
+                "label_end needs times to compare it with; got times=None. Pass both."
+            )
         X, y = indexable(X, self._check_target(y))
         if params.get("sample_weight") is not None:
             check_length(params["sample_weight"], "sample_weight", len(y))
-        train, validation = self._split(X, y, RowMetadata(groups, times))
+        design = RowMetadata(groups, times, label_end=label_end)
+        train, validation = self._split(X, y, design)
         if is_classifier(model):
             classes = np.unique(y[train])
             # A model cannot be scored on a class that it has not met.
@@ -222,7 +241,9 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
             stratify=is_classifier(self),
             random_state=self.random_state,
         )
-        keywords = split_keywords(splitter, design.groups, design.times)
+        keywords = split_keywords(
+            splitter, design.groups, design.times, label_end=design.label_end
+        )
         return next(splitter.split(X, y, **keywords))
 
 

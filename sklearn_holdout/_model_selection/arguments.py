@@ -146,7 +146,7 @@ def read_arguments(
     splits = draw_splits(cv, X, y, **split_params)
     metadata = RowMetadata()
     if not isinstance(cv, InnerSplits):  # Else the outer call has bound the estimator.
-        metadata = kept_apart(splits, cv, X, given.get("groups"), given.get("times"))
+        metadata = kept_apart(splits, cv, X, y, given, split_params)
     keywords = params, split_params, routed["fit"], routed["score"]
     splitter = cv if hasattr(cv, "split") else None
     return Arguments(X, y, splitter, splits, metadata, *keywords)

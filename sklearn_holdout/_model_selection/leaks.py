@@ -1,6 +1,7 @@
 """The groups and times that a call's splits must keep apart."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from .._data.rows import is_per_row
 from .._meta_estimators import RowMetadata, has_inner_folds
 from .._meta_estimators.weights import is_routing
 from .._splitters.leakage import explain_future_leak, explain_group_leak, find_leaks
-from .._splitters.splits import Splits, is_fold_count
+from .._splitters.splits import Splits, draw_splits, is_fold_count
+from .._splitters.timeline import align_label_ends
 from .._splitters.traits import traits_of
 
 
@@ -35,19 +37,33 @@ def find_in_params(
     return found if is_fold_count(cv) else {}
 
 
-def kept_apart(splits: Splits, cv: Any, X: Any, groups: Any, times: Any) -> RowMetadata:
-    """Return the groups and times that the splits keep apart, and refuse a leak."""
+def kept_apart(
+    splits: Splits,
+    cv: Any,
+    X: Any,
+    y: Any,
+    given: Mapping[str, Any],
+    split_params: Mapping[str, Any],
+) -> RowMetadata:
+    """Return the groups and times that the splits keep apart, and refuse a leak.
+
+    ``given`` has the call's groups and times, and ``split_params`` what ``cv`` got.
+    """
     traits, n_rows = traits_of(cv), splits.n_rows
+    groups, times = given.get("groups"), given.get("times")
     is_inferred = groups is None and times is None
     if times is not None:
         times = encode_times(times, "times", n_rows)
         _refuse_future(splits, times)
     elif traits.takes_dates_as_groups:
         times, groups, is_inferred = find_times(X, groups, None, n_rows), None, True
+    elif "times" in traits.reads and traits.goes_forward:
+        times = find_times(X, None, None, n_rows)
     if times is None and traits.goes_forward:
         times = Labels(np.arange(n_rows), np.arange(n_rows))
     if groups is not None and "groups" in traits.reads and not traits.keeps_groups:
-        groups = _if_kept_whole(splits, groups)
+        redraw = partial(draw_splits, cv, X, y, **split_params)
+        groups = _if_kept_whole(splits, groups, redraw, is_forward=times is not None)
     elif groups is not None:
         groups = encode_labels(groups, "groups", n_rows)
         if traits.goes_forward and len(groups.values) == 1:
@@ -55,16 +71,36 @@ def kept_apart(splits: Splits, cv: Any, X: Any, groups: Any, times: Any) -> RowM
         elif not traits.keeps_groups:
             _refuse_shared_groups(splits, groups, is_forward=times is not None)
     groups, times = (each and each.values[each.codes] for each in (groups, times))
-    return RowMetadata(groups, times, is_inferred=is_inferred)
+    label_end = None if times is None else align_label_ends(X, given, cv)
+    return RowMetadata(groups, times, is_inferred=is_inferred, label_end=label_end)
 
 
-def _if_kept_whole(splits: Splits, groups: Any) -> Labels | None:
+def _if_kept_whole(
+    splits: Splits, groups: Any, redraw: Callable[..., Splits], *, is_forward: bool
+) -> Labels | None:
     """A user's splitter may give ``groups`` another meaning, and any other form."""
     try:
         labels = encode_labels(groups, "groups", splits.n_rows)
     except (TypeError, ValueError):
         return None
-    return None if "groups" in find_leaks(splits, labels) else labels
+    if "groups" not in find_leaks(splits, labels):
+        return labels
+    if len(labels.values) > 1 and _ignores_groups(splits, redraw):
+        _refuse_shared_groups(splits, labels, is_forward=is_forward)
+    return None
+
+
+def _ignores_groups(splits: Splits, redraw: Callable[..., Splits]) -> bool:
+    """Tell whether a splitter draws the same splits when it is given no groups."""
+    try:
+        again = redraw(groups=None)
+    except Exception:  # Whatever it raises, it needs them.
+        return False
+    return again.n_splits == splits.n_splits and all(
+        np.array_equal(ours, theirs)
+        for pair in zip(splits, again, strict=True)
+        for ours, theirs in zip(*pair, strict=True)
+    )
 
 
 def _refuse_future(splits: Splits, times: Labels) -> None:

@@ -10,7 +10,7 @@ from sklearn import get_config
 from sklearn.utils.validation import has_fit_parameter
 
 from .._data.rows import is_per_row
-from .._meta_estimators import Binding, bind_metadata, last_step, note_unpurged_folds
+from .._meta_estimators import Binding, bind_metadata, last_step
 from .._meta_estimators.binding import bind_whole
 from .._meta_estimators.weights import is_routing, uses_weights
 from .arguments import Arguments, DrawnSplitter
@@ -20,8 +20,6 @@ def bind_candidates(arguments: Arguments, candidates: Sequence[Any]) -> list[Bin
     """Make each candidate ready to fit, and warn once of what cannot be reached."""
     bindings = [_bind(arguments, candidate) for candidate in candidates]
     notes = [note for each in bindings for note in each.notes]
-    if arguments.split_params.get("label_end") is not None:
-        notes += [note for each in candidates for note in note_unpurged_folds(each)]
     for note in dict.fromkeys(notes):
         warnings.warn(f"In this estimator, {note}.", UserWarning, stacklevel=4)
     return bindings

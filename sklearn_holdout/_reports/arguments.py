@@ -134,6 +134,5 @@ def prepare(
         fit_params,
         prefit,
         is_given,
-        split_params.get("label_end") is not None,
         options.return_estimator,
     )

@@ -16,7 +16,6 @@ from .._meta_estimators import (
     bind_metadata,
     frozen_parts,
     is_wholly_frozen,
-    note_unpurged_folds,
     select_fitted_columns,
 )
 from .._metrics import LABELS, SCORES, Scoring
@@ -49,8 +48,6 @@ class Setting:
         Whether the models are scored as they are, on all rows.
     has_given_design : bool
         Whether the user passed groups or times, which inner splitters must then follow.
-    has_label_ends : bool
-        Whether the splits drop the train rows whose labels come too late.
     keeps_estimators : bool
         Whether each split's fitted model is returned.
     """
@@ -63,7 +60,6 @@ class Setting:
     fit_params: Mapping[str, Any]
     prefit: bool
     has_given_design: bool
-    has_label_ends: bool
     keeps_estimators: bool
 
     @cached_property
@@ -73,7 +69,8 @@ class Setting:
             None if column is None else column.values[column.codes]
             for column in (self.resampling.groups, self.resampling.times)
         )
-        return RowMetadata(groups, times, self.weights, not self.has_given_design)
+        is_inferred, label_end = not self.has_given_design, self.resampling.label_end
+        return RowMetadata(groups, times, self.weights, is_inferred, label_end)
 
 
 def make_candidate(estimator: Any, setting: Setting) -> tuple[Candidate, list[str]]:
@@ -86,11 +83,9 @@ def make_candidate(estimator: Any, setting: Setting) -> tuple[Candidate, list[st
     elif is_wholly_frozen(estimator) and frozen_parts(estimator):
         estimator, params = _with_fitted_columns(estimator, setting.X), {}
     else:
-        unpurged = note_unpurged_folds(estimator) if setting.has_label_ends else []
         estimator, params, notes = bind_metadata(
             estimator, setting.target.y, setting.row_metadata, params
         )
-        notes += unpurged
     scorers = setting.scoring.by_name
     # Ending on "predict", which is called anyway, lets a model lack the others.
     methods = dict.fromkeys(

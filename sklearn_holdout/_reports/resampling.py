@@ -11,6 +11,7 @@ from .._data.target import Target
 from .._inference import Design
 from .._metrics import naive_forecasts
 from .._splitters.splits import Splits
+from .._splitters.timeline import align_label_ends
 from .._splitters.traits import traits_of
 from .claim import Claim
 from .design import (
@@ -38,6 +39,8 @@ class Resampling:
     groups, times : Labels or None
         What the splits keep apart. Copied rows count as a group, and the order of the
         rows as times where a forward splitter has no others.
+    label_end : ndarray of shape (n_rows,) or None
+        Where each row's label ends, among the values of ``times``.
     claim : Claim
         What the intervals of a model that is fitted on these splits are true of.
     notes : tuple of str
@@ -53,6 +56,7 @@ class Resampling:
     description: str
     groups: Labels | None
     times: Labels | None
+    label_end: np.ndarray | None
     claim: Claim
     notes: tuple[str, ...]
     class_shift: ClassShift | None
@@ -73,6 +77,7 @@ def resample(
 ) -> Resampling:
     """Draw the splits, and refuse those that contradict ``groups`` or ``times``."""
     classes = None if target.classes is None else Labels(target.truth, target.classes)
+    per_row = {"groups": groups, "times": times, **split_params}
     drawn = draw_design(
         cv,
         X,
@@ -80,7 +85,7 @@ def resample(
         targets=target.truth,
         classes=classes,
         stratify=target.kind != "regression",
-        per_row={"groups": groups, "times": times, **split_params},
+        per_row=per_row,
         shuffle=True,
         random_state=random_state,
         for_differences=for_differences,
@@ -119,6 +124,7 @@ def resample(
         describe_design(drawn, design),
         groups,
         times,
+        times and align_label_ends(X, per_row, drawn.splitter),
         claim_of(drawn),
         tuple(notes),
         class_shift,

@@ -137,6 +137,13 @@ class Splits:
         others = _others(rows, self.n_rows)
         return others if len(others) + len(rows) == self.n_rows else None
 
+    def count_train(self, split: int, codes: IntArray, totals: IntArray) -> IntArray:
+        """Count each code's train rows, given its ``totals`` over all rows."""
+        rows = self._stored_train(split)
+        if isinstance(rows, _AllBut):
+            return totals - np.bincount(codes[rows.rows], minlength=len(totals))
+        return np.bincount(codes[rows], minlength=len(totals))
+
     def subset(self, splits: Iterable[int]) -> "Splits":
         """Return these splits, at least one, numbered from 0 in the order given."""
         splits = list(splits)

@@ -1,13 +1,24 @@
 """Rows in time order, and distances along them."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._data import Duration, IntArray, Times, brief, read_times, share_of_rows
+from .._data import (
+    Duration,
+    IntArray,
+    Times,
+    brief,
+    count_rows,
+    read_times,
+    share_of_rows,
+)
+from .._data.date_index import read_any_times
 from .._data.durations import to_nanoseconds
 from .codes import rows_by_code
+from .traits import traits_of
 
 # A number of distinct times, a share of the rows, or a duration.
 Span: TypeAlias = int | float | Duration
@@ -44,6 +55,13 @@ class Timeline:
         if known_at is None or self._known_from is None:
             return self._rows[stretch]
         return self._rows[stretch][self._known_from[stretch] <= known_at]
+
+    def label_ends(self) -> np.ndarray:
+        """Return, for each row, the last time at which its label is still open."""
+        assert self._known_from is not None
+        ends = np.empty_like(self._times.values, shape=self.n_rows)
+        ends[self._rows] = self._times.values[self._known_from - 1]
+        return ends
 
     def reach_back(self, stop: int, span: Span, *, round_up: bool = True) -> int:
         """Return where a span starts that ends just before ``stop``; it may be < 0."""
@@ -152,3 +170,13 @@ class Timeline:
         if time and n_rows - self._edges[time - 1] <= self._edges[time] - n_rows:
             return time - 1
         return time
+
+
+def align_label_ends(X: Any, split_params: Mapping[str, Any], cv: Any) -> Any:
+    """Spell a splitter's ``label_end`` in its times, which purges the same rows."""
+    if (label_end := split_params.get("label_end")) is None:
+        return None
+    n_rows = count_rows(X)
+    dates = split_params.get("groups") if traits_of(cv).takes_dates_as_groups else None
+    times = read_any_times(X, dates, split_params.get("times"), n_rows)
+    return Timeline(times, n_rows, label_end).label_ends()

@@ -1,6 +1,7 @@
 """A fitted part is never scored on rows that it may have seen."""
 
 from functools import partial
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -57,6 +58,22 @@ class Service:
         return self.model.predict(rows)
 
 
+def vote(rows):
+    return FOREST.predict(rows)
+
+
+def recursive(rows, depth=1):
+    return recursive(rows, depth - 1) if depth else vote(rows)
+
+
+class Client:
+    def predict(self, rows):
+        return vote(rows)
+
+
+REGISTRY = {"live": [FOREST]}
+MODULE = ModuleType("production")
+MODULE.forest = FOREST
 HAVE_SEEN_TARGETS = {
     "frozen": FROZEN,
     "calibrated": CalibratedClassifierCV(FROZEN),
@@ -79,6 +96,15 @@ HAVE_SEEN_TARGETS = {
     "global": lambda rows: FOREST.predict(rows),
     "closure": closure_over(FOREST),
     "attribute": Service(FOREST),
+    "attribute's attribute": Service(Service(FOREST)),
+    "second function": lambda rows: vote(rows),
+    "recursion": recursive,
+    "method's global": Client(),
+    "comprehension": lambda rows: [FOREST.predict([row])[0] for row in rows],
+    "keyword": lambda rows, *, model=FOREST: model.predict(rows),
+    "container": lambda rows: REGISTRY["live"][0].predict(rows),
+    "module": lambda rows: MODULE.forest.predict(rows),
+    "namespace": closure_over(SimpleNamespace(predict=FOREST.predict)),
 }
 
 

@@ -78,6 +78,16 @@ def test_a_splitter_that_ignores_groups_and_cuts_one_is_refused(call, cv):
         call(Ridge(), X, y, cv=cv, groups=GROUPS)
 
 
+@each_call
+def test_a_users_splitter_that_takes_groups_only_to_ignore_them_is_refused(call):
+    class Halves(model_selection.KFold):
+        def split(self, X, y=None, groups=None):
+            return super().split(X)
+
+    with pytest.raises(ValueError, match="on both sides"):
+        call(Spy(), X, y, cv=Halves(2), groups=GROUPS)
+
+
 def test_a_splitter_that_ignores_groups_but_keeps_them_whole_is_taken():
     scores = cross_val_score(Ridge(), X, y, cv=ours.KFold(3), groups=np.sort(GROUPS))
     np.testing.assert_array_equal(scores, cross_val_score(Ridge(), X, y, cv=3))

@@ -290,6 +290,13 @@ def test_params_that_the_splitter_cannot_take_are_named():
         evaluate(Ridge(), *line(), params={"label_end": np.arange(80)})
 
 
+def test_a_class_that_train_lacks_is_named_even_if_train_repeats_rows():
+    y = np.repeat(["a", "b", "c"], 10)
+    oversampled = np.tile(np.arange(16), 2), np.arange(16, 30)
+    report = evaluate(GaussianNB(), np.arange(30.0)[:, None], y, cv=[oversampled])
+    assert "no row of the class 'c'" in " ".join(str(report).split())
+
+
 def test_a_claim_for_growing_train_sets_gives_their_range():
     result = evaluate(Ridge(), *line(120), times=np.arange(120))
     assert "a model trained on 20 to 100 rows at later times" in text(result)

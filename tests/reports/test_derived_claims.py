@@ -19,7 +19,6 @@ from sklearn_holdout import (
     LeaveOneOut,
     TimeSeriesSplit,
     compare_estimators,
-    cross_val_score,
     evaluate,
     evaluate_learning_curve,
     evaluate_predictions,
@@ -217,11 +216,5 @@ def test_a_win_names_the_data_that_it_holds_for(keywords, scope):
 def test_label_ends_are_never_ignored_in_silence():
     times = np.arange(200)
     keywords = {"times": times, "params": {"label_end": times + 3}}
-    search = model_selection.GridSearchCV(Ridge(), {"alpha": [1]}, cv=2)
-    for model in (search, Ridge()):
-        page = text(evaluate(model, X, X[:, 0], cv=2, **keywords))
-        assert ("ignore label_end" in page) == (model is search)
-    with pytest.warns(UserWarning, match="ignore label_end"):
-        cross_val_score(search, X, X[:, 0], cv=2, **keywords)
     with pytest.raises(ValueError, match=r"use sklearn_holdout\.TimeSeriesSplit"):
         evaluate(Ridge(), X, X[:, 0], cv=model_selection.TimeSeriesSplit(), **keywords)

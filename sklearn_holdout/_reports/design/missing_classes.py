@@ -10,14 +10,12 @@ from ..._splitters.splits import Splits
 def find_untrained_classes(splits: Splits, classes: Labels) -> BoolArray:
     """Mark the classes that occur, and that any train set lacks."""
     counts = count_classes(classes)
-    # A larger class does not fit among the rows that a split leaves out.
-    is_small = (counts > 0) & (counts <= splits.n_rows - splits.train_sizes.min())
-    is_lacking = is_small
-    if is_small.any() and not splits.is_leave_one_out:
-        is_lacking = np.zeros_like(is_small)
-        for train, _ in splits:
-            is_lacking |= is_small & (count_classes(classes, train) == 0)
-    return is_lacking
+    if splits.is_leave_one_out:
+        return counts == 1
+    is_lacking = np.zeros(len(counts), dtype=bool)
+    for split in range(splits.n_splits):
+        is_lacking |= splits.count_train(split, classes.codes, counts) == 0
+    return is_lacking & (counts > 0)
 
 
 def describe_untrained_classes(splits: Splits, classes: Labels) -> str | None:
