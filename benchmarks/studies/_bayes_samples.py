@@ -107,6 +107,23 @@ def cells(n_rows, rng):
     return X, with_label_noise(KDTree(centres).query(X)[1] % 3, 0.15, n_classes=3)
 
 
+def clusters(n_rows, rng):
+    """Two classes dealt among 300 tight clusters in ten dimensions."""
+    cluster = rng.randint(300, size=n_rows)
+    centres = np.random.RandomState(1).normal(size=(300, 10))
+    X = centres[cluster] + rng.normal(scale=0.3, size=(n_rows, 10))
+    return X, with_label_noise(cluster % 2, 0.1)
+
+
+def devices(n_rows, rng):
+    """Three classes among 250 devices, unevenly used, each with 14 noisy settings."""
+    fixed = np.random.RandomState(0)
+    device = rng.choice(250, n_rows, p=fixed.dirichlet(np.full(250, 3)))
+    settings = fixed.exponential(size=(250, 14))[device]
+    X = settings + rng.uniform(-0.2, 0.2, size=settings.shape)
+    return X, with_label_noise(device % 3, 0.2, n_classes=3)
+
+
 def rare(n_rows, rng):
     """About one row in twelve is positive, mostly where two columns are both high."""
     X = rng.normal(size=(n_rows, 15))

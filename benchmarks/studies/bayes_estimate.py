@@ -34,7 +34,13 @@ RUGGED = {
 }
 OTHERS = {
     sampler.__name__: sampler
-    for sampler in (samples.loans, samples.friedman, samples.shells, samples.cells)
+    for sampler in (
+        samples.loans,
+        samples.friedman,
+        samples.shells,
+        samples.cells,
+        samples.clusters,
+    )
 }
 # The method was not tuned on these. Doing so would void their row.
 UNSEEN = {
@@ -46,6 +52,7 @@ UNSEEN = {
     "policy": samples.policy,
     "ripples": samples.ripples,
     "sensors": samples.sensors,
+    "devices": samples.devices,
 }
 
 

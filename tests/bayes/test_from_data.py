@@ -59,6 +59,23 @@ def test_moved_labels_in_many_dimensions_are_not_explained_away():
     assert 0.09 < estimate_bayes_error(X, y).value < 0.13
 
 
+def test_noise_in_many_tight_clusters_is_not_explained_away():
+    rng = np.random.RandomState(0)
+    cluster = rng.randint(400, size=1500)
+    X = rng.normal(size=(400, 12))[cluster] + rng.normal(scale=0.2, size=(1500, 12))
+    y = cluster % 2 ^ (rng.uniform(size=1500) < 0.1)
+    assert estimate_bayes_error(X, y).value == pytest.approx(0.1, abs=0.05)
+
+
+def test_a_pattern_that_only_neighbours_see_is_not_taken_for_noise():
+    rng = np.random.RandomState(0)
+    X = rng.normal(size=(2000, 8))
+    risk = 1 / (1 + np.exp(-4 * np.sin(3 * np.linalg.norm(X[:, :3], axis=1))))
+    X = X @ stats.ortho_group.rvs(8, random_state=0)
+    bound = estimate_bayes_error(X, rng.uniform(size=2000) < risk)
+    assert bound.value == pytest.approx(np.minimum(risk, 1 - risk).mean(), abs=0.06)
+
+
 def test_identical_rows_reveal_the_parity_of_many_bits():
     rng = np.random.RandomState(0)
     X = rng.randint(2, size=(2000, 8))

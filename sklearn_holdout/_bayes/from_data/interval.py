@@ -9,8 +9,9 @@ from .neighbours import Neighbours
 
 # The first neighbour's distance over the last one's, in about three dimensions and in
 # about six. Up to the first, a trend is followed to distance zero. From the second, no
-# row is near enough to follow it beyond the first neighbour.
+# row is near enough to follow it beyond the first neighbour without other evidence.
 _LOW_DIMENSION, _HIGH_DIMENSION = 0.5, 0.7
+_CLOSEST_SHARE = 0.25
 
 
 def estimate_from_probabilities(
@@ -81,11 +82,39 @@ def _measure_noise(
     differs = neighbours.labels != y[:, None]
     distances = neighbours.distances.mean(axis=0)
     ratio = distances[0] / (distances[-1] or 1.0)
-    nearest = np.interp(ratio, [_LOW_DIMENSION, _HIGH_DIMENSION], [0, distances[0]])
+    reach = max(
+        np.interp(ratio, [_LOW_DIMENSION, _HIGH_DIMENSION], [1, 0]),
+        # The pool misses a pattern if even the first neighbour agrees more often.
+        np.clip(_z_score(predicted - differs[:, 0], clusterings) - 1, 0, 1),
+    )
     line = np.column_stack([np.ones_like(distances), distances])
-    measured = differs @ (np.array([1, nearest]) @ np.linalg.pinv(line))
-    trust = np.clip(_z_score(predicted - measured, clusterings) - 2, 0, 1)
-    return float(trust), float(np.clip(measured.mean(), 0, predicted.mean()))
+    weights = np.array([1, (1 - reach) * distances[0]]) @ np.linalg.pinv(line)
+    by_row = differs @ weights
+    trust = np.clip(_z_score(predicted - by_row, clusterings) - 2, 0, 1)
+    measured = by_row.mean()
+
+    # In tight clusters the rate levels off at the noise, and the line runs on below it.
+    excess = differs - predicted[:, None]
+    at_zero, error = _extrapolate_closest(excess, neighbours.distances, clusterings)
+    overshoot = predicted.mean() + at_zero - measured
+    measured += overshoot * np.clip(overshoot / (error or 1e-9) - 1, 0, 1)
+    return float(trust), float(np.clip(measured, 0, predicted.mean()))
+
+
+def _extrapolate_closest(
+    values: FloatArray, distances: FloatArray, clusterings: list[IntArray]
+) -> tuple[float, float]:
+    """Follow the closest pairs' values down to distance zero, with a standard error.
+
+    Both arrays are (n_rows, n_neighbours).
+    """
+    is_close = distances <= np.quantile(distances, _CLOSEST_SHARE)
+    mean, distance = values[is_close].mean(), distances[is_close].mean()
+    centred = (distances - distance) * is_close
+    falls = (centred * (values - mean)).sum(axis=1) * distance
+    falls /= np.sum(centred**2) or 1.0
+    variance = max(_variance_of_sum(falls, clusters) for clusters in clusterings)
+    return mean - max(0.0, falls.sum()), float(np.sqrt(variance))
 
 
 def _rescale(error: float, predicted: float, measured: float, n_classes: int) -> float:
