@@ -174,14 +174,17 @@ def test_high_allows_for_costly_mistakes_too_rare_to_be_seen(cost):
     assert np.median(highs) == pytest.approx(exact, abs=0.015)
 
 
-@pytest.mark.parametrize(("n_dimensions", "is_followed"), [(2, True), (8, False)])
-def test_a_trend_in_distance_is_followed_only_in_few_dimensions(
-    n_dimensions, is_followed
+@pytest.mark.parametrize(
+    ("n_dimensions", "first_rate", "is_followed"),
+    [(2, 0.17, True), (2, 0.185, True), (8, 0.17, True), (8, 0.185, False)],
+)
+def test_a_trend_is_followed_in_few_dimensions_or_if_a_neighbour_beats_the_pool(
+    n_dimensions, first_rate, is_followed
 ):
     rng = np.random.RandomState(0)
     distances = np.tile(np.arange(1, 9) ** (1 / n_dimensions), (50_000, 1))
-    # The first neighbour differs a little less often than the 0.18 that is predicted.
-    rates = 0.17 + 0.04 * (distances - 1)
+    # The pool predicts that a neighbour differs at a rate of 0.18.
+    rates = first_rate + 0.04 * (distances - 1)
     y = np.arange(50_000) % 2
     near = Neighbours(distances, y[:, None] ^ (rng.uniform(size=rates.shape) < rates))
     probabilities = 0.1 + 0.8 * np.eye(2)[y ^ (np.arange(50_000) < 5000)]
@@ -192,7 +195,7 @@ def test_a_trend_in_distance_is_followed_only_in_few_dimensions(
         for costs in (1 - np.eye(2), np.array([[0, 1], [2, 0]]))
     )
     assert uneven == pytest.approx(0.15)
-    rate = 0.13 if is_followed else 0.17
+    rate = first_rate - 0.04 if is_followed else 0.18
     assert value == pytest.approx((1 - np.sqrt(1 - 2 * rate)) / 2, abs=0.003)
 
 

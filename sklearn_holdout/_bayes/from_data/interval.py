@@ -97,7 +97,7 @@ def _measure_noise(
     excess = differs - predicted[:, None]
     at_zero, error = _extrapolate_closest(excess, neighbours.distances, clusterings)
     overshoot = predicted.mean() + at_zero - measured
-    measured += overshoot * np.clip(overshoot / (error or 1e-9) - 1, 0, 1)
+    measured += overshoot * np.clip(overshoot / (error or 1e-9) - 2, 0, 1)
     return float(trust), float(np.clip(measured, 0, predicted.mean()))
 
 
