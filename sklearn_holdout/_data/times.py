@@ -91,9 +91,11 @@ def _with_clock(instants: np.ndarray, codes: IntArray, clock: Any) -> Times:
     """Add to the distinct instants what each row's clock showed, if it has a zone."""
     if clock is None:
         return Times(codes, instants)
-    clock = np.asarray(clock)
-    local = np.full_like(instants, clock.min())
-    np.maximum.at(local, codes, clock)
+    clock = np.asarray(clock, instants.dtype)
+    # As integers, this is many times quicker.
+    ticks = np.full(len(instants), np.iinfo(np.int64).min)
+    np.maximum.at(ticks, codes, clock.view(np.int64))
+    local = ticks.view(instants.dtype)
     keeps_order = (local[1:] > local[:-1]).all()
     return Times(codes, local if keeps_order else instants, instants, local)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from .._data import take_rows
 from .._shortcuts.base import is_exactly
 from .cross_validation import Candidate, CrossValidation
 from .held_out import Failure, HeldOutPredictions, SplitResult
+from .steps import split_steps
 
 RESPONSE_METHODS = ("predict", "predict_proba", "decision_function")
 # These predict the likeliest class, and take as long for it as for the probabilities.
@@ -86,15 +88,32 @@ def predict_prefit(cv: CrossValidation, candidate: Candidate) -> HeldOutPredicti
     for split in range(splits.n_splits):
         test = splits.test(split)
         rows = partial(take_rows, cv.X, test)
-        result = held_out.outcomes[split] = ask(
-            candidate, estimator, rows, cv.raise_errors
-        )
+        result = held_out.outcomes[split] = _ask_once(candidate, rows, cv)
         result.estimator = estimator if candidate.keep_estimator else None
         if candidate.inspect:
             arguments = estimator, splits.train(split), test
             found = attempt(cv.raise_errors, candidate.inspect, *arguments)
             record_inspection(result, found)
     return held_out
+
+
+def _ask_once(
+    candidate: Candidate, rows: Callable[[], Any], cv: CrossValidation
+) -> SplitResult:
+    """Ask a fitted pipeline for all its responses, with one pass through its steps."""
+    estimator = candidate.estimator
+    *steps, last = (step.estimator for step in split_steps(candidate))
+    if cv.save_work and steps and len(all_methods(candidate, estimator)) > 1:
+        X = attempt(cv.raise_errors, _transform, steps, rows())
+        if hasattr(X, "shape"):
+            return ask(candidate, last, partial(deepcopy, X), cv.raise_errors)
+    return ask(candidate, estimator, rows, cv.raise_errors)
+
+
+def _transform(steps: list[Any], X: Any) -> Any:
+    for step in steps:
+        X = step.transform(X)
+    return X
 
 
 def _call(estimator: Any, method: str, X: Any) -> Any:

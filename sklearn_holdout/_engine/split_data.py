@@ -86,7 +86,8 @@ def make_split_data(
     y, n_classes = _labels(cv) if classifier else (_target(cv), 0)
     weights = _weights(last.fit_params.get("sample_weight"), len(y))
     return SplitData(
-        X,
+        # Frames come column by column, and each taking of rows would copy them whole.
+        X if sparse.issparse(X) else np.ascontiguousarray(X),
         y[rows],
         n_classes,
         None if weights is None else weights[rows],

@@ -125,7 +125,7 @@ def _outlives_clone(value: Any) -> bool:
 
 
 def _is_trained_object(value: Any) -> bool:
-    library = type(value).__module__.partition(".")[0]
+    library = str(type(value).__module__).partition(".")[0]
     return library in _TRAINING_LIBRARIES and hasattr(value, "predict")
 
 

@@ -12,7 +12,7 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import has_fit_parameter
 
-from .._data import Seed, brief, encode_labels, encode_times, take_rows
+from .._data import Seed, brief, encode_times, take_rows
 from .._splitters import (
     GroupHoldout,
     Holdout,
@@ -195,7 +195,7 @@ def _purge(holder: Any, splits: list[Split], design: RowMetadata) -> list[Split]
 
 
 def _count_groups(design: RowMetadata) -> int:
-    return len(encode_labels(design.groups, "groups").values)
+    return len(design.group_labels.values)
 
 
 def _check_part(part: Part, y: Any, metadata: RowMetadata) -> str | None:
@@ -247,7 +247,7 @@ def _try_splitter(cv: Any, y: Any, design: RowMetadata) -> str | None:
 
 
 def _find_leak(splits: Iterable[Split], design: RowMetadata) -> str | None:
-    groups = None if design.groups is None else encode_labels(design.groups, "groups")
+    groups = None if design.groups is None else design.group_labels
     times = None if design.times is None else encode_times(design.times, "times")
     leaks = find_leaks(Splits.from_splits(splits, len(design.positions)), groups, times)
     if groups is not None and "groups" in leaks:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._data import FloatArray, IntArray, count_rows, take_rows
+from .._data import FloatArray, IntArray, Labels, count_rows, encode_labels, take_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,10 @@ class RowMetadata:
         """The numbers 0 to n_samples - 1, which tell a part the rows that it got."""
         columns = (self.groups, self.times, self.weights)
         return np.arange(next(count_rows(c) for c in columns if c is not None))
+
+    @cached_property
+    def group_labels(self) -> Labels:
+        return encode_labels(self.groups, "groups")
 
     def take(self, rows: IntArray) -> Self:
         """Return the metadata of these rows."""

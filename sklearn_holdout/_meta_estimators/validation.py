@@ -18,7 +18,15 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._data import IntArray, Seed, check_indices, check_length, check_size, take_rows
+from .._data import (
+    IntArray,
+    Seed,
+    check_indices,
+    check_length,
+    check_size,
+    encode_labels,
+    take_rows,
+)
 from .._engine import take_params
 from .._splitters.traits import split_keywords
 from .inner_folds import holdout_splitter
@@ -147,16 +155,19 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
         design = RowMetadata(groups, times, label_end=label_end)
         train, validation = self._split(X, y, design)
         if is_classifier(model):
-            classes = np.unique(y[train])
+            codes, labels = encode_labels(y, "y")
+            is_known = np.bincount(codes[train], minlength=len(labels)) > 0
             # A model cannot be scored on a class that it has not met.
-            validation = validation[np.isin(y[validation], classes)]
+            validation = validation[is_known[codes[validation]]]
             if not len(validation):
                 raise ValueError(
                     "The validation rows must hold a class of the other rows; got "
                     "only new classes. Raise validation_size."
                 )
-            y = _encode_classes(model, y, classes)
-            self.classes_ = classes
+            self.classes_ = labels[is_known].astype(y.dtype)
+            # LightGBM does not number the classes of eval_y.
+            y = (is_known.cumsum() - 1)[codes]
+            _number_class_weights(model, self.classes_)
         if getattr(model, "early_stopping", None) == "auto":
             model.set_params(early_stopping=True)
         keywords = _validation_keywords(model, X, y, params, validation)
@@ -223,7 +234,8 @@ class WithValidation(MetaEstimatorMixin, BaseEstimator):
         if not get_tags(self).target_tags.multi_output:
             y = column_or_1d(y, warn=True)
         if is_classifier(self):
-            check_classification_targets(y)
+            # One label tells text from other objects, and spares a slow sort.
+            check_classification_targets(y[:1] if y.dtype == object else y)
         return y
 
     def _split(
@@ -256,14 +268,12 @@ def _check_takes_validation(model: Any) -> None:
         )
 
 
-def _encode_classes(model: Any, y: np.ndarray, classes: np.ndarray) -> IntArray:
-    """Number the classes, as LightGBM does not for ``eval_y``, and their weights."""
+def _number_class_weights(model: Any, classes: np.ndarray) -> None:
     if isinstance(weights := getattr(model, "class_weight", None), Mapping):
         codes = {label: code for code, label in enumerate(classes.tolist())}
         model.set_params(
             class_weight={codes[k]: v for k, v in weights.items() if k in codes}
         )
-    return np.searchsorted(classes, y)
 
 
 def _validation_keywords(

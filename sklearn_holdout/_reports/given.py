@@ -174,6 +174,12 @@ def are_classes(y_true: Any, models: Sequence[Given], n_rows: int) -> bool:
     if values.dtype.kind not in "biuf":
         return True
     for name, column in predictions:
+        if (
+            len(values) != 2
+            and column.dtype.kind == "f"
+            and (column[:100] % 1 > 0).any()
+        ):
+            return False  # Sorting all of them would take as long as the report.
         predicted = encode_labels(column, name).values
         if predicted.dtype.kind == "f" and (predicted % 1).any():
             if len(values) == 2 and 0 <= predicted[0] <= predicted[-1] <= 1:

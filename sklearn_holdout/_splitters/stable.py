@@ -1,6 +1,7 @@
 """Placing each group by a hash of its identifier, whatever other rows there are."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from hashlib import sha256
@@ -84,7 +85,10 @@ def _spell_all(groups: np.ndarray) -> list[bytes]:
         dates = (values if instants is None else instants)[codes]
         groups = np.datetime_as_string(dates + np.timedelta64(0, "D"), unit="auto")
     # As Python objects, some durations would pass for integers.
-    return list(map(_spell, groups if groups.dtype.kind == "m" else groups.tolist()))
+    names = groups if groups.dtype.kind == "m" else groups.tolist()
+    with suppress(TypeError, UnicodeError):
+        return list(map(str.encode, names))
+    return list(map(_spell, names))
 
 
 def _spell(identifier: Any) -> bytes:

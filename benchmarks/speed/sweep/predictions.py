@@ -151,7 +151,7 @@ def calibration(data):
 
 
 def picture(draw):
-    draw()
+    draw(ax=plt.subplots()[1])
     plt.savefig(file := io.BytesIO(), format="png")
     plt.close("all")
     return file.tell()
@@ -172,13 +172,16 @@ def plot(data, kind, display):
 
 
 def storage(data):
-    """The peer stores the predictions alone, and computes the metrics again."""
+    """The peer stores the same six columns, and computes the metrics again."""
     y, risk = scored(data)
     report = evaluate_predictions(y, y_score=risk)
+    rows = np.arange(len(y))
+    columns = y, rows, 0 * rows, (risk > 0.5).astype(int), np.c_[1 - risk, risk]
 
     def theirs():
-        stored = json.dumps([y.tolist(), risk.tolist()])
-        return five_metrics(*map(np.array, json.loads(stored)))
+        stored = json.dumps([each.tolist() for each in columns])
+        truth, _, _, _, probabilities = map(np.array, json.loads(stored))
+        return five_metrics(truth, probabilities[:, 1])
 
     return Race(
         lambda: from_dict(json.loads(json.dumps(report.to_dict(predictions=True)))),

@@ -1,13 +1,14 @@
 """Curves of a classifier's scores, with pointwise bands that follow the design."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
-from ..._data import BoolArray, FloatArray
+from ..._data import BoolArray, FloatArray, IntArray
 from ..._data.target import Target
 from ..._inference import Design, Estimate
 from ..._metrics import named_scorer
@@ -20,6 +21,8 @@ _MEASURED_RATES = np.linspace(0, 1, 17) ** 2
 _THRESHOLDS = np.linspace(0.025, 0.975, 39)
 _CALIBRATION_BINS = 10
 _LEAST_ROWS_IN_BIN = 20
+# So many rows of the rarer class show a band's shape.
+_ROWS_IN_BAND = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class OneVersusRest:
         )
         return self.about.claimed(found.estimate(self.confidence))
 
+    @cached_property
+    def area(self) -> Estimate:
+        return self.estimate("roc_auc", self.scores)
+
     def roc(self, label: str, *, band: bool = True) -> Curve | None:
         """Average the folds' curves, as their scores share no scale.
 
@@ -62,10 +69,11 @@ class OneVersusRest:
         total, n_pairs = np.zeros(len(_RATES)), 0.0
         # The false positive rate, in its own fold, at which each row is first flagged.
         placements = np.full(len(weights), np.nan)
-        shuffled = np.random.RandomState(0).permutation(len(weights))
+        rng = np.random.default_rng(0)
         for fold in self._folds():
             scores, positive = self.scores[fold], is_positive[fold]
-            order = np.lexsort((shuffled[fold], -scores))
+            order = rng.permutation(len(scores))  # Ties must not follow the classes.
+            order = order[np.argsort(-scores[order])]
             true, false = (
                 np.append(0, (weights[fold] * side)[order].cumsum())
                 for side in (positive, ~positive)
@@ -137,22 +145,18 @@ class OneVersusRest:
         self, rates: FloatArray, placements: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         # A fold's threshold moves its point along the curve, which is no doubt about
-        # the curve. So take one repeat as one test set, and let the interval for the
-        # area say how much the design adds to that.
+        # the curve. So take one repeat, or a part of a long one, as one test set, and
+        # let the interval for the area say how much the design differs from that.
         is_placed, design = ~np.isnan(placements), self.design
-        at = np.flatnonzero(
-            is_placed & (design.repeats == design.repeats[is_placed][0])
-        )
+        is_placed &= design.repeats == design.repeats[is_placed][0]
+        at = _thin(is_placed, self._is_positive())
         whole: dict[str, Any] = {
             "bounds": np.array([0, len(at)]),
             "repeat_of_split": np.zeros(1, int),
             "forecasts": None,
         }
         part = replace(self, design=replace(design.take(at), **whole))
-        areas = (
-            self.estimate("roc_auc", self.scores),
-            part.estimate("roc_auc", -placements[at]),
-        )
+        areas = self.area, part.estimate("roc_auc", -placements[at])
         widths = [each.high - each.low for each in areas]
         margins = []
         for rate in _MEASURED_RATES:
@@ -195,6 +199,13 @@ class OneVersusRest:
         segments = self.design.segments
         bounds = segments.searchsorted(np.arange(segments[-1] + 2))
         return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+
+def _thin(is_chosen: BoolArray, is_positive: BoolArray) -> IntArray:
+    """Draw as few of the chosen rows as leave enough of both classes."""
+    rows = np.flatnonzero(is_chosen)
+    share = _ROWS_IN_BAND / np.bincount(is_positive[rows]).min()
+    return rows[np.random.default_rng(0).random(len(rows)) < share]
 
 
 def _frontier(x: FloatArray, y: FloatArray, grid: FloatArray) -> FloatArray:

@@ -249,7 +249,7 @@ def _plot_curves(
         else:
             curve = getattr(contest, kind)(name, band=has_bands)
         if curve and kind == "roc":
-            area = contest.estimate("roc_auc", contest.scores)
+            area = contest.area
             text = f"{area:.3f}" if has_bands else f"{area.value:.3f}"
             curve = curve._replace(label=f"{name}: AUC {text}")
         if curve:

@@ -5,11 +5,13 @@ import platform
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, clone
 
 from ..._data import FloatArray
 from ..._inference import Estimate
@@ -79,7 +81,7 @@ def run_as_text(run: Mapping[str, Any] | None) -> dict[str, str]:
         return {}
     return {
         "Design": f"{run['design']}; cv={run['cv']}, random_state={run['seed']}",
-        **{f"Model {name}": text for name, text in run["estimators"].items()},
+        **{f"Model {name}": str(text) for name, text in run["estimators"].items()},
         "Costs, [true][predicted]": str(run["costs"] or "none"),
         "Weights": "used" if run["weighted"] else "none",
         "Versions": ", ".join(map(" ".join, run["versions"].items())),
@@ -95,7 +97,7 @@ def describe_run(
     *,
     weighted: bool,
 ) -> dict[str, Any]:
-    """Record, as JSON, what it takes to run a report again."""
+    """Record what it takes to run a report again."""
     modules = (type(each).__module__.partition(".")[0] for each in estimators.values())
     versions = {
         name: getattr(sys.modules.get(name), "__version__", None)
@@ -109,8 +111,32 @@ def describe_run(
         "cv": "given splits"
         if np.iterable(cv) and not isinstance(cv, str)
         else repr(cv),
-        "estimators": {name: repr(each) for name, each in estimators.items()},
+        "estimators": dict.fromkeys(estimators),
         "costs": costs,
         "weighted": weighted,
     }
-    return dict(as_json(run))
+    run = as_json(run)
+    texts = map(_describe, estimators.values())
+    return run | {"estimators": dict(zip(run["estimators"], texts, strict=True))}
+
+
+@dataclass(frozen=True, eq=False)
+class _DeferredRepr:
+    """An estimator's ``repr``, once it is read. A pipeline's costs as much as a fit."""
+
+    unfitted: Any
+
+    def __str__(self) -> str:
+        return repr(self.unfitted)
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return str, (str(self),)
+
+
+def _describe(estimator: Any) -> _DeferredRepr | str:
+    """Return what spells an estimator as it is now, whatever is done to it later."""
+    if type(estimator).__repr__ is BaseEstimator.__repr__:
+        # A model that is only asked to predict need not be fit to clone.
+        with suppress(Exception):
+            return _DeferredRepr(clone(estimator))
+    return repr(estimator)
