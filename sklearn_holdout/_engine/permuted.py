@@ -28,7 +28,6 @@ from .steps import Step, has_callbacks
 
 _Solver: TypeAlias = PermutedLinear | PermutedNeighbours
 
-_LINEAR = ("least squares", "linear discriminant")
 # Permutations are solved in batches whose arrays hold about this many values.
 _BATCH_VALUES = 2**17
 # On folds that are drawn again, more columns are quicker one permutation at a time.
@@ -63,13 +62,12 @@ class PermutedRun:
         self._cv, self._chain, self._model = cv, chain, chain.steps[-1].estimator
         if cv.splits.has_one_row_tests:
             raise NotCovered("each permutation's splits are better solved together")
-        self._name = (
-            "" if candidate.fit_params else getattr(chain.shortcut(), "name", "")
-        )
+        shortcut = None if candidate.fit_params else chain.shortcut()
+        self._method = getattr(shortcut, "permutations", None)
         self._shared = list(takewhile(_ignores_target, chain.steps[:-1]))
         # The real fit that has borne the shortcut out.
         self._real: SplitResult | None = None
-        self._has_shortcut = self._name in (*_LINEAR, "nearest neighbours") and (
+        self._has_shortcut = self._method is not None and (
             len(self._shared) == len(chain.steps) - 1
         )
         self._has_fixed_splits = has_fixed_splits
@@ -134,7 +132,7 @@ class PermutedRun:
         return slices(count, _BATCH_VALUES // (width * self._cv.splits.n_rows))
 
     def _read_all_rows(self) -> tuple[SplitData, LinearColumns]:
-        if self._name not in _LINEAR:
+        if self._method != "linear":
             raise NotCovered("no shortcut for folds that are drawn again")
         steps = read_steps(self._chain.steps[:-1], self._cv.X)
         if isinstance(steps, ColumnSteps):
@@ -153,7 +151,7 @@ class PermutedRun:
     def _prepare(self, fold: Fold) -> tuple[SplitData, _Solver]:
         tables = [fold.X, fold.rows(self._model, 0)]
         data = self._split_data(stack_tables(tables, [fold.train, fold.test]))
-        if self._name not in _LINEAR:
+        if self._method == "neighbours":
             return data, PermutedNeighbours(fold.fit(self._chain), tables[1])
         rows = np.split(np.arange(len(data.X))[None], [len(fold.train)], axis=1)
         return data, PermutedLinear(LinearColumns(self._model, data), *rows)

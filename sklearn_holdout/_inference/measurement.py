@@ -65,6 +65,19 @@ class Measurement:
         """
         return isinstance(self.scale, Proportions) and not self.is_count
 
+    @property
+    def limits(self) -> list[float]:
+        """The least and the greatest value that the metric can have."""
+        assert self.scale is not None
+        return self._rescale(self.scale.limits(self._unscaled_value))
+
+    @property
+    def _unscaled_value(self) -> float:
+        return (self.value - self.offset) / self.factor
+
+    def _rescale(self, ends: tuple[float, float]) -> list[float]:
+        return sorted(self.factor * end + self.offset for end in ends)
+
     def rescaled(self, factor: float, offset: float = 0.0) -> "Measurement":
         """Measure ``factor * metric + offset``. The factor may be negative."""
         return replace(
@@ -84,7 +97,7 @@ class Measurement:
             ends = self._ends(self.scale, uncertainty, confidence)
         if self.scale is None or math.isnan(ends[0]):
             return Estimate(self.value, *ends, confidence, "no interval holds here")
-        low, high = sorted(self.factor * end + self.offset for end in ends)
+        low, high = self._rescale(ends)
         method = self.scale.name + uncertainty.describe()
         if uncertainty.blends_rows_and_folds:
             source = "a blend of the rows' and the folds' variance"
@@ -101,7 +114,7 @@ class Measurement:
         self, scale: Scale, uncertainty: Uncertainty, confidence: float
     ) -> tuple[float, float]:
         """Return the ends of the interval, before any rescaling."""
-        value = (self.value - self.offset) / self.factor
+        value = self._unscaled_value
         low, high = scale.ends(value, uncertainty, confidence)
         if math.isnan(low):
             return NO_CLAIM

@@ -39,8 +39,7 @@ def estimate_winner(
     low = value - math.hypot(plain.value - plain.low, optimism)
     high = value + math.hypot(plain.high - plain.value, optimism)
     if best.scale is not None and not math.isnan(low):
-        unscaled = best.scale.limits((best.value - best.offset) / best.factor)
-        least, most = sorted(best.factor * end + best.offset for end in unscaled)
+        least, most = best.limits
         value, low, high = np.clip([value, low, high], least, most)
     method = f"the best of {len(ranked):,}, less its bootstrap optimism; {plain.method}"
     return replace(plain, value=value, low=low, high=high, method=method)

@@ -47,8 +47,8 @@ def measure_calibration(
         "observed_over_expected" is the positives over the sum of the probabilities.
     """
     p, y = np.asarray(probabilities, dtype=float), np.asarray(is_positive, dtype=float)
-    log_odds = logit(np.clip(p, _EPS, 1 - _EPS))
     weights = np.ones(len(p)) if design.weights is None else design.weights
+    log_odds = _log_odds(p, weights)
     bounds = design.repeats.searchsorted(np.arange(design.n_repeats + 1))
     repeats = [slice(*ends) for ends in pairwise(bounds)]
     no_scores = np.full(len(design.repeat_of_segment), np.nan)
@@ -70,6 +70,19 @@ def measure_calibration(
     return measurements
 
 
+def _log_odds(p: FloatArray, weights: FloatArray) -> FloatArray:
+    """Read 0 and 1 as rounded: half as far from certainty as the nearest other value.
+
+    A forest's 0 means under one vote. Taken literally, one such miss decides the fit.
+    """
+    doubts = np.minimum(p, 1 - p)
+    doubts = doubts[(doubts > 0) & (weights > 0)]
+    if not len(doubts):
+        return np.full(len(p), np.nan)
+    least = max(_EPS, doubts.min() / 2)
+    return logit(np.clip(p, least, 1 - least))
+
+
 def _slope(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
     negatives, positives = (x[(y == side) & (weights > 0)] for side in (0, 1))
     if not (
@@ -87,7 +100,7 @@ def _slope(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
 
 
 def _intercept(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:
-    if not (weights @ y and weights @ (1 - y)):
+    if not (weights @ y and weights @ (1 - y)) or np.isnan(x[0]):
         return _Fit.undefined(len(y))
     return _regress(np.ones((1, len(x))), x, y, weights)
 

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from time import perf_counter
 from typing import Any, Self
@@ -92,7 +93,9 @@ class EngineSearch:
 
     def get_metadata_routing(self) -> Any:
         """Return the parent's router, which also serves the default folds."""
-        router = super().get_metadata_routing()  # type: ignore[misc]
+        search = copy(self)
+        search.scoring = for_scikit_learn(self.scoring)
+        router = super(EngineSearch, search).get_metadata_routing()  # type: ignore[misc]
         if is_fold_count(self.cv):
             reads_all = TimeSeriesSplit(new_groups=True)
             mapping = MethodMapping().add(caller="fit", callee="split")

@@ -11,7 +11,7 @@ import numpy as np
 from .._bayes import BayesBenchmarkScorer, BayesProblem
 from .._bayes.from_data.estimate import estimate_in_design
 from .._data import brief, cost_matrix
-from .._inference import Bounded, Estimate
+from .._inference import Bounded, Estimate, Measurement
 from .._inference.winner import estimate_winner
 from .._metrics import RowScores, measure_mean, named_scorer
 from .arguments import Options
@@ -108,26 +108,19 @@ class Bound:
         claimed = [each for each in reports if not each._about.claim.refusal]
         if not is_estimated(self.error) or not claimed:
             return self
-        losses = []
-        for outputs in (each._measured("bayes").outputs for each in claimed):
-            scorer = named_scorer(outputs.target.loss_name, outputs.target)
-            losses.append(
-                scorer.measure(outputs.labels, outputs.target, outputs.design)
-            )
-        losses.sort(key=lambda each: each.value)
+        losses = sorted(map(_measure_loss, claimed), key=lambda each: each.value)
         most = estimate_winner(losses, confidence, greater_is_better=False).high
         error = self.error
         value, low, high = np.fmin([error.value, error.low, error.high], most)
         return replace(self, error=replace(error, value=value, low=low, high=high))
 
-    def excess(
-        self, labels: np.ndarray, setting: Setting, confidence: float
-    ) -> Estimate:
-        """Return how much more these held-out predictions lose than the best rule.
+    def excess(self, report: Evaluation, confidence: float) -> Estimate:
+        """Return how much more a model's held-out predictions lose than the best rule.
 
         It is 0 for a model that scores beyond an estimated bound: only noise can do so.
         """
-        target, design = setting.target, setting.resampling.design
+        outputs = report._measured("bayes").outputs
+        target, design, labels = outputs.target, outputs.design, outputs.labels
         assert target.classes is not None
         if self.row_scores is not None:
             regrets = 0.0 - self.row_scores(design.rows, target.classes[labels])
@@ -135,8 +128,7 @@ class Bound:
             found = measure_mean(regrets, Bounded(0.0, most), design)
             regret = found.estimate(confidence)
             return replace(regret, method=f"mean regret; {regret.method}")
-        scorer = named_scorer(target.loss_name, target)
-        loss = scorer.measure(labels, target, design).estimate(confidence)
+        loss = _measure_loss(report).estimate(confidence)
         bound, gap = self.error, loss.value - self.error.value
         # Both come from the same rows and err together, so this is on the safe side.
         down = math.hypot(loss.value - loss.low, bound.high - bound.value)
@@ -146,3 +138,9 @@ class Bound:
         if is_estimated(self.error):
             value, low, high = max(value, 0.0), max(low, 0.0), max(value, 0.0) + up
         return Estimate(value, low, high, confidence, method)
+
+
+def _measure_loss(report: Evaluation) -> Measurement:
+    outputs = report._measured("bayes").outputs
+    scorer = named_scorer(outputs.target.loss_name, outputs.target)
+    return scorer.measure(outputs.labels, outputs.target, outputs.design)

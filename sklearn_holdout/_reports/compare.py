@@ -157,11 +157,7 @@ def _compare_on_data(
     if bound is not None:
         bound = bound.capped_by(measured.values(), options.confidence)
         excess = {
-            name: each._about.claimed(
-                bound.excess(
-                    each._measured("bayes").outputs.labels, setting, options.confidence
-                )
-            )
+            name: each._about.claimed(bound.excess(each, options.confidence))
             for name, each in measured.items()
         }
         bounds = {

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -146,7 +146,8 @@ class Shortcut(_Declaration):
     ``ignores_sparsity`` says that the model fits sparse rows as it would dense ones.
     Without ``accepts_scaling``, steps that learn anything are really fitted, by fold.
     ``holds_kernel`` says that memory grows with the square of the rows, which are
-    then limited to ``MOST_KERNEL_ROWS``.
+    then limited to ``MOST_KERNEL_ROWS``. ``permutations`` names the module in
+    ``permuted`` that solves many orders of the target at once.
     """
 
     solve: Callable[[Sequence[Any], SplitData], Sequence[ShortcutResult]]
@@ -157,6 +158,7 @@ class Shortcut(_Declaration):
     ignores_sparsity: bool = False
     by_fold: bool = False
     holds_kernel: bool = False
+    permutations: Literal["linear", "neighbours"] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

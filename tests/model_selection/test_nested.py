@@ -146,6 +146,17 @@ def test_weights_that_nothing_would_use_are_an_error_as_in_scikit_learn():
         )
 
 
+@pytest.mark.parametrize("scoring", ["ks", "specificity"])
+def test_a_nested_search_takes_our_metrics_with_routing_on(scoring):
+    X, y = make_data()
+    y, weights = y == y[0], np.arange(len(y)) % 3 + 1
+    search = ours.GridSearchCV(LogisticRegression(), {"C": [0.01, 1]}, scoring=scoring)
+    options = {"cv": 2, "sample_weight": weights}
+    expected = ours.evaluate(search, X, y, **options).metrics["roc_auc"]
+    with config_context(enable_metadata_routing=True):
+        assert ours.evaluate(search, X, y, **options).metrics["roc_auc"] == expected
+
+
 def test_label_ends_reach_the_splitter_with_routing_off():
     params = {"label_end": YEARS + 1}
     expected = list(ours.TimeSeriesSplit(2).split(X, times=YEARS, **params))

@@ -177,7 +177,19 @@ def test_calibration_counts_the_outcomes_that_were_ruled_out():
     truth = np.r_[1, 0, 0, 1, np.arange(46) % 2]
     assert "In 2 of" in text(evaluate_predictions(truth, y_score=risk).calibration())
     sound = evaluate_predictions(truth[2:], y_score=risk[2:]).calibration()
-    assert "cut off" not in text(sound)
+    assert "probability of 0" not in text(sound)
+
+
+def test_one_miss_at_a_probability_of_0_does_not_decide_the_slope():
+    rng = np.random.RandomState(0)
+    risk = rng.beta(0.3, 0.3, 1000)
+    truth, votes = rng.rand(1000) < risk, risk.round(2)
+    truth[votes.argmin()] = True
+    slope = evaluate_predictions(truth, y_score=votes).calibration()["slope"]
+    assert 0.75 < slope.low < 1 < slope.high < 1.25
+    hard = evaluate_predictions(truth, y_score=votes.round()).calibration()
+    assert np.isnan([hard["slope"].value, hard["intercept"].value]).all()
+    assert hard["observed_over_expected"].value == truth.sum() / votes.round().sum()
 
 
 def test_given_predictions_name_spellings_of_a_group():

@@ -12,7 +12,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from sklearn_holdout import (
@@ -249,3 +249,23 @@ def test_frame_and_dict_hold_the_numbers(result):
     assert result.per_class().to_dict()["1"]["f1"] == pytest.approx(
         kept["metrics"]["f1"]
     )
+
+
+def test_a_fitted_pipeline_transforms_its_test_rows_once():
+    calls = []
+    step = FunctionTransformer(lambda rows: calls.append(len(rows)) or rows[:, :2])
+    model = make_pipeline(step, LogisticRegression()).fit(X, y)
+    calls.clear()
+    found = evaluate(model, X, y, cv="prefit").predictions
+    assert calls == [len(y)]
+    np.testing.assert_array_equal(found.y_pred, model.predict(X))
+    np.testing.assert_array_equal(found.y_score, model.predict_proba(X)[:, 1])
+
+
+def test_the_run_records_the_model_as_it_was_when_it_was_evaluated():
+    model = make_pipeline(FunctionTransformer(lambda X: X), GaussianNB())
+    before = repr(model)
+    report = evaluate(model, X, y, cv=2)
+    model.set_params(gaussiannb__var_smoothing=0.5)
+    for each in (report, pickle.loads(pickle.dumps(report))):
+        assert each.to_dict()["run"]["estimators"] == {"GaussianNB": before}

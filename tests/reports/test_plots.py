@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics
 from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
@@ -64,6 +65,20 @@ def test_a_band_is_about_as_wide_as_the_bootstraps(report, kind):
     low, high = band_of(report.plot(kind=kind), 0.25 if kind == "roc" else 0.7)
     assert low < point(np.arange(400)) < high
     assert 0.8 * width < high - low < 1.5 * width
+
+
+@pytest.mark.parametrize("n_copies", [1, 4])
+def test_a_band_on_many_rows_has_the_width_that_theory_gives(n_copies):
+    n_each, rng = 80_000 // n_copies, np.random.RandomState(0)
+    rows = np.arange(2 * n_each).repeat(n_copies)
+    truth, noise = rows % 2, rng.randn(2 * n_each)[rows]
+    report = evaluate_predictions(truth, y_score=truth + noise, groups=rows)
+    # Hsieh and Turnbull's variance of a point on the empirical curve.
+    cut = stats.norm.isf(0.25)
+    recall, slope = stats.norm.sf(cut - 1), np.exp(cut - 0.5)
+    variance = (recall * (1 - recall) + slope**2 * 0.25 * 0.75) / n_each
+    width = np.ptp(band_of(report.plot(kind="roc"), 0.25))
+    assert width == pytest.approx(3.92 * variance**0.5, rel=0.15)
 
 
 def test_copies_in_groups_do_not_narrow_a_band(report):

@@ -64,8 +64,8 @@ class Calibration(MappingResult[Estimate]):
         if self._n_ruled_out:
             notes.append(
                 f"In {self._n_ruled_out:,} of the rows, what happened had "
-                "a probability of 0. Their log-odds are cut off at 36, which sways the "
-                "slope and the intercept."
+                "a probability of 0. The slope and the intercept read that as half the "
+                "least probability above 0."
             )
         level = percent(self["slope"].confidence)
         title = f"Calibration of {self._about.title}, {level} intervals"

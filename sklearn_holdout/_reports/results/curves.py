@@ -209,9 +209,11 @@ def _thin(is_chosen: BoolArray, is_positive: BoolArray) -> IntArray:
 
 
 def _frontier(x: FloatArray, y: FloatArray, grid: FloatArray) -> FloatArray:
-    """Return the greatest ``y`` among the points up to each ``x`` of the grid."""
-    order = x.argsort(axis=None)
-    return np.interp(grid, x.ravel()[order], np.maximum.accumulate(y.ravel()[order]))
+    """Return the greatest ``y`` that any column's curve reaches by each ``x``."""
+    order = x.argsort(axis=0)
+    x, y = (np.take_along_axis(each, order, axis=0) for each in (x, y))
+    curves = zip(x.T, np.maximum.accumulate(y).T, strict=True)
+    return np.max([np.interp(grid, *curve) for curve in curves], axis=0)
 
 
 def _inverse(levels: FloatArray, x: FloatArray, y: FloatArray) -> FloatArray:

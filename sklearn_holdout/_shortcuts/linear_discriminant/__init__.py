@@ -45,4 +45,5 @@ SHORTCUT = Shortcut(
     _solve,
     varying=("shrinkage",),
     accepts_fills=True,
+    permutations="linear",
 )

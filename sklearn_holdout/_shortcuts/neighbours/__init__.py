@@ -97,4 +97,5 @@ SHORTCUT = Shortcut(
     {"KNeighborsClassifier": _PARAMETERS, "KNeighborsRegressor": _PARAMETERS},
     _solve,
     varying=("n_neighbors", "weights"),
+    permutations="neighbours",
 )

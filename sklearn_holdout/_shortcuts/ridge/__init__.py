@@ -82,4 +82,5 @@ SHORTCUT = Shortcut(
     varying=("alpha",),
     accepts_weights=True,
     accepts_fills=True,
+    permutations="linear",
 )
