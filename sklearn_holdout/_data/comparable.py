@@ -122,6 +122,9 @@ def _read_sparse(X: sparse.csr_array) -> FloatArray:
 
 def _read_column(column: Any) -> tuple[np.ndarray, bool]:
     """Return a column's numbers or codes, and whether it holds long texts."""
+    if library_of(column) == "pandas" and column.dtype.name in ("str", "string"):
+        # pandas does this without making an object of each cell.
+        return column.factorize()[0], _is_long(column.array)
     values = np.asarray(column)
     if values.ndim == 1 and values.dtype.kind in "mM":
         return factorize(values.view(np.int64)).codes, False
@@ -130,9 +133,13 @@ def _read_column(column: Any) -> tuple[np.ndarray, bool]:
     items = values.tolist()
     if all(isinstance(item, float | int | None) for item in items):
         return np.array(items, dtype=np.float64), False
+    return _code_objects(items), _is_long(items)
+
+
+def _is_long(items: Any) -> bool:
     sample = items[:: 1 + len(items) // _LENGTHS_SAMPLED]
     length = sum(len(item) for item in sample if isinstance(item, str))
-    return _code_objects(items), length >= _LEAST_CONTENT_LENGTH * len(sample)
+    return length >= _LEAST_CONTENT_LENGTH * len(sample)
 
 
 def _code_objects(items: list[Any]) -> IntArray:

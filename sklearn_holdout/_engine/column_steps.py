@@ -36,7 +36,7 @@ class ColumnSteps:
         if any(block.is_sparse for block in categories):
             width = sum(int(block.codes.max()) + 1 for block in categories)
             most_stored = sum(map(_most_stored, self.blocks))
-            is_sparse = most_stored < self.sparse_threshold * (most_stored + width)
+            is_sparse = most_stored < self.sparse_threshold * self.shape[1]
             if is_sparse and width * self.n_rows > _MOST_SPARSE_VALUES:
                 raise NotCovered("no shortcut for so many sparse columns")
 

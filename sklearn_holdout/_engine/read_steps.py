@@ -140,7 +140,9 @@ def _read_columns(transformer: Any, after: list[Any], X: Any) -> list[Block]:
         raise NotCovered(_UNREAD)
     if any(_kind(step) not in ("SimpleImputer", *_SCALERS) for step in after):
         raise NotCovered(_UNREAD)
-    sets = [(step, _positions(key, X)) for _, step, key in transformer.transformers]
+    sets = [
+        (step, column_positions(key, X)) for _, step, key in transformer.transformers
+    ]
     used = [position for _, positions in sets for position in positions]
     sets.append((transformer.remainder, np.setdiff1d(np.arange(X.shape[1]), used)))
     blocks = []
@@ -151,7 +153,7 @@ def _read_columns(transformer: Any, after: list[Any], X: Any) -> list[Block]:
     return blocks
 
 
-def _positions(key: Any, X: Any) -> IntArray:
+def column_positions(key: Any, X: Any) -> IntArray:
     """Return the columns that one entry of a ``ColumnTransformer`` names."""
     if is_exactly(key, "sklearn.compose", "make_column_selector"):
         key = attempt(False, key, X)

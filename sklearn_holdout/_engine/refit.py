@@ -7,6 +7,8 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+from scipy import sparse
 from sklearn import clone
 
 from .._data import IntArray, take_rows
@@ -16,6 +18,7 @@ from .inputs import take_inputs, take_params
 from .plan import Chain
 from .responses import ask, attempt, record_inspection
 from .steps import Step, join_steps
+from .text_codes import with_text_codes
 
 
 class CannotCopy(Exception):
@@ -81,6 +84,17 @@ class Fold:
 
     def transform(self, step: Step, chains: list[Chain]) -> "Fold | Failure":
         """Fit a transformer that the chains share, and apply it to both sides."""
+        if not (step.fit_params or any(c.candidate.needs_estimator for c in chains)):
+            quick = attempt(False, with_text_codes, step.estimator, self.X)
+            if not isinstance(quick, Failure | None):
+                quiet = replace(self, cv=replace(self.cv, raise_errors=False))
+                after = quiet._transform(Step(quick, {}), chains)
+                # An error must name the user's values, so the real step repeats it.
+                if isinstance(after, Fold) and all(map(_is_matrix, after.outputs)):
+                    return replace(after, cv=self.cv)
+        return self._transform(step, chains)
+
+    def _transform(self, step: Step, chains: list[Chain]) -> "Fold | Failure":
         start, transformer = perf_counter(), clone(step.estimator)
         y, params = self._arguments(step)
         X = self._attempt(_fit_transform, transformer, self.X, y, params)
@@ -144,6 +158,10 @@ def _fit_transform(transformer: Any, X: Any, y: Any, params: dict[str, Any]) -> 
     if hasattr(transformer, "fit_transform"):
         return transformer.fit_transform(X, y, **params)
     return transformer.fit(X, y, **params).transform(X)
+
+
+def _is_matrix(rows: Any) -> bool:
+    return isinstance(rows, np.ndarray) or sparse.issparse(rows)
 
 
 def _copy(rows: Any) -> Any:
