@@ -57,8 +57,11 @@ def take_rows(data: Any, rows: IntArray) -> Any:
     if type(data) is np.ndarray:
         # take is the quicker, but first copies an array in any other layout.
         return data.take(rows, axis=0) if data.flags.c_contiguous else data[rows]
-    if library := library_of(data):
-        return data.take(rows) if library == "pandas" else data[rows]
+    if (library := library_of(data)) == "pandas":
+        # Given every row in order, take shares the memory, which a step may write to.
+        return data.take(rows).copy() if len(rows) == len(data) else data.take(rows)
+    if library:
+        return data[rows]
     return None if data is None else _safe_indexing(data, rows)
 
 

@@ -61,6 +61,8 @@ class Design:
         Whether splits that leave out a row or group all train on the same class counts.
     forecasts : ndarray of shape (n_rules, n_splits, n_columns) or None
         Forward in time, the constants known when each split's window starts.
+    n_splits_left_out : int
+        For a part of a report's predictions, how many splits have none in it.
     """
 
     rows: IntArray
@@ -72,6 +74,7 @@ class Design:
     times: IntArray | None = None
     is_rebalanced: bool = False
     forecasts: FloatArray | None = None
+    n_splits_left_out: int = 0
 
     @classmethod
     def of(
@@ -109,6 +112,7 @@ class Design:
             groups=_at(self.groups, predictions),
             times=_at(self.times, predictions),
             forecasts=_at(self.forecasts, np.s_[:, is_kept]),
+            n_splits_left_out=self.n_splits_left_out + int(np.sum(~is_kept)),
         )
 
     @cached_property
@@ -155,7 +159,10 @@ class Design:
         if self.groups is not None:
             found.append(_cluster("group", self.groups, self.repeats))
         overlaps = len(self.rows) > self.n_distinct_rows
-        if self.times is not None and (overlaps or not 1 < self.n_splits <= _STRETCHES):
+        has_own_stretches = 1 < self.n_splits <= _STRETCHES and not (
+            overlaps or self.n_splits_left_out
+        )
+        if self.times is not None and not has_own_stretches:
             ranks, distinct = factorize(self.times)
             stretches = ranks * _STRETCHES // len(distinct)
             found.append(_cluster("period", stretches, self.repeats))

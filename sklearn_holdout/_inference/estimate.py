@@ -4,6 +4,9 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
+# Digits are added, up to this many, to show the ends of a narrow interval apart.
+_MOST_DECIMALS = 6
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -58,11 +61,14 @@ class Estimate:
     def _default_spec(self) -> str:
         numbers = (self.value, self.low, self.high)
         size = max((abs(x) for x in numbers if math.isfinite(x)), default=0.0)
-        if size == 0 or 0.01 <= size < 10:
-            return ".3f"
-        if 10 <= size < 1e6:
-            return ".1f" if size < 1000 else ".0f"
-        return ".3g"
+        if size and not 0.01 <= size < 1e6:
+            return ".3g"
+        decimals = 3 if size < 10 else int(size < 1000)
+        while (
+            decimals < _MOST_DECIMALS and 0 < self.high - self.low < 10**-decimals / 2
+        ):
+            decimals += 1
+        return f".{decimals}f"
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields as valid JSON: a number that is not finite is None."""

@@ -11,6 +11,8 @@ from .estimate import Estimate
 from .scales import NO_CLAIM, Linear, Proportions, Scale
 from .uncertainty import Uncertainty, critical_value
 
+NO_INTERVAL = "no interval holds here"
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -96,7 +98,7 @@ class Measurement:
         if self.scale and uncertainty.df and math.isfinite(self.value):
             ends = self._ends(self.scale, uncertainty, confidence)
         if self.scale is None or math.isnan(ends[0]):
-            return Estimate(self.value, *ends, confidence, "no interval holds here")
+            return Estimate(self.value, *ends, confidence, NO_INTERVAL)
         low, high = self._rescale(ends)
         method = self.scale.name + uncertainty.describe()
         if uncertainty.blends_rows_and_folds:

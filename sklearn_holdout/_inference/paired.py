@@ -85,7 +85,7 @@ def _choose_test(
     """Return the test that suits the design, for terms that differ by ``span``."""
     # As in Bonett and Price's interval, each model gets a pseudo-count of one row that
     # it alone gets right: a few disagreements understate how many there could be.
-    pseudo_count = paired.cluster_size * (span / paired.effective_rows) ** 2
+    pseudo_count = paired.pseudo_count(span)
     jackknife_df = paired.jackknife_df if span else paired.satterthwaite_df
     df = min(paired.df, jackknife_df)
     is_one_area = isinstance(first.scale, Areas) and len(first.scale.parts) == 1

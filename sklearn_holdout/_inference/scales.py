@@ -250,14 +250,13 @@ def _adjusted_critical_value(
 ) -> float:
     """Return the critical value that fits an interval for independent rows to a design.
 
-    It is scaled by the root of the design effect (Korn and Graubard, 1998). A few
-    errors cannot show whether errors come in clusters, so one is added that does.
+    It is scaled by the root of the design effect (Korn and Graubard, 1998).
     """
     one_error = (span / uncertainty.effective_rows) ** 2
     margin = uncertainty.margin(
         confidence,
         uncertainty.jackknife_df,
         least=if_independent,
-        extra=one_error * uncertainty.cluster_size,
+        extra=uncertainty.pseudo_count(span),
     )
     return margin / math.sqrt(if_independent + one_error)

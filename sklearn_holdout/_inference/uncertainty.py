@@ -134,6 +134,23 @@ class Uncertainty:
             return 1.0
         return max(1.0, self.effective_rows / self.effective_clusters)
 
+    def pseudo_count(self, span: float) -> float:
+        """Return the variance that allows for unseen errors of this size.
+
+        That is one more error. A few errors cannot show whether they come in clusters,
+        so then it is one for each row of a cluster. Where rare errors are many times
+        the clusters in number, it falls to twice the variance that they give.
+        """
+        one_error, size = (span / self.effective_rows) ** 2, self.cluster_size
+        of_rows = self.row_variance
+        if size == 1 or not (of_rows and one_error) or self.n_resamples < math.inf:
+            return size * one_error
+        repeated = len(self.design.rows) / self.design.n_distinct_rows
+        n_errors = 1 / _squares(np.square(self.deviations[0]) / of_rows) / repeated
+        doubt = (1 + n_errors / self.effective_clusters) ** -2
+        least = max(one_error + 2 * of_rows, doubt * size * one_error)
+        return min(size * one_error, least)
+
     @property
     def shows_between_model_variance(self) -> bool:
         """Whether each row met several models, as in repeats of whole partitions."""
@@ -218,8 +235,12 @@ class Uncertainty:
     @property
     def df(self) -> float:
         """The degrees of freedom of ``variance``; 0 if it cannot be estimated."""
-        splits = self.design.n_splits - 1 or (math.inf if self.deviations else 0)
-        return min(splits, self.jackknife_df)
+        design = self.design
+        if design.n_splits == 1:
+            return self.jackknife_df if self.deviations else 0
+        # Rows that happen to straddle two splits say no less than rows within one.
+        n_splits = design.n_splits + design.n_splits_left_out * bool(self.deviations)
+        return min(n_splits - 1, self.jackknife_df)
 
     @property
     def jackknife_df(self) -> float:

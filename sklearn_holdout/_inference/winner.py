@@ -53,9 +53,12 @@ def _draw_noise(ranked: Sequence[Measurement]) -> FloatArray:
     terms = np.nan_to_num([_error_terms(each, blocks) for each in ranked])
     if design.times is not None or not ranked[0].uncertainty.deviations:
         # Then the terms give only the correlations, and the design's own variance the
-        # size: that of a typical model, so that a wild one does not set it.
-        sizes = np.square(terms).sum(axis=1)
-        variances = np.array([m.factor**2 * m.uncertainty.variance() for m in ranked])
+        # size. It is that of a typical difference from the best: what all models share,
+        # such as a hard period, picks no winner, and a wild model must not set it.
+        best = ranked[0]
+        sizes = np.square(terms - terms[0]).sum(axis=1)
+        gaps = (best.uncertainty - each.uncertainty for each in ranked)
+        variances = best.factor**2 * np.array([gap.variance() for gap in gaps])
         ratios = variances[sizes > 0] / sizes[sizes > 0]
         terms *= math.sqrt(np.median(ratios)) if len(ratios) else 0.0
     # This factor has the terms' covariance, in no more rows than there are models.

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._engine import RESPONSE_METHODS
 from .kinds import FROZEN, PIPELINE, is_instance, kind_of
 from .parts import last_step, parameters_of, parts_of
-from .referents import find_referents
+from .referents import find_referents, is_users_class
 
 # Their tags do not ask for y, as a few score functions need none.
 _SELECTORS = ("SelectKBest", "SelectPercentile", "GenericUnivariateSelect")
@@ -109,8 +109,10 @@ def _frozen_in(value: Any) -> Iterator[Any]:
     elif _outlives_clone(value):
         if _has_seen_targets(value):
             yield value.estimator if kind_of(value) is FROZEN else value
-    elif parameters := parameters_of(value):
+    elif (parameters := parameters_of(value)) or hasattr(type(value), "fit"):
         yield from _frozen_in(parameters)
+        if is_users_class(type(value)):
+            yield from filter(_has_seen_targets, find_referents(type(value)))
     elif (callable(value) or hasattr(value, "predict")) and not hasattr(value, "fit"):
         yield from filter(_has_seen_targets, find_referents(value))
 

@@ -112,7 +112,10 @@ def draw_inner_splits(
     cv = holder.cv
     if hasattr(cv, "split"):
         groups = params.get("groups", design.groups)
-        keywords = split_keywords(cv, groups, params.get("times", design.times))
+        times = params.get("times", design.times)
+        if design.label_end is not None:  # It is in the terms of our own times.
+            times = design.times
+        keywords = split_keywords(cv, groups, times, label_end=design.label_end)
     else:
         if design.groups is not None and _count_groups(design) == 1:
             design = replace(design, groups=None)

@@ -15,6 +15,7 @@ from .outputs import ratio
 
 _EPS = np.finfo(float).eps
 _MOST_STEPS = 100
+_SUREST_SHARE = 0.05
 
 
 class _Fit(NamedTuple):
@@ -71,7 +72,7 @@ def measure_calibration(
 
 
 def _log_odds(p: FloatArray, weights: FloatArray) -> FloatArray:
-    """Read 0 and 1 as rounded: half as far from certainty as the nearest other value.
+    """Read 0 and 1 as rounded: half as far from certainty as the surest other values.
 
     A forest's 0 means under one vote. Taken literally, one such miss decides the fit.
     """
@@ -79,8 +80,9 @@ def _log_odds(p: FloatArray, weights: FloatArray) -> FloatArray:
     doubts = doubts[(doubts > 0) & (weights > 0)]
     if not len(doubts):
         return np.full(len(p), np.nan)
-    least = max(_EPS, doubts.min() / 2)
-    return logit(np.clip(p, least, 1 - least))
+    least = np.quantile(doubts, _SUREST_SHARE, method="lower") / 2
+    read = np.select([p == 0, p == 1], [least, 1 - least], p)
+    return logit(np.clip(read, _EPS, 1 - _EPS))
 
 
 def _slope(x: FloatArray, y: FloatArray, weights: FloatArray) -> _Fit:

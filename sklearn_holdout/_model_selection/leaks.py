@@ -1,6 +1,7 @@
 """The groups and times that a call's splits must keep apart."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
@@ -62,8 +63,8 @@ def kept_apart(
     if times is None and traits.goes_forward:
         times = Labels(np.arange(n_rows), np.arange(n_rows))
     if groups is not None and "groups" in traits.reads and not traits.keeps_groups:
-        redraw = partial(draw_splits, cv, X, y, **split_params)
-        groups = _if_kept_whole(splits, groups, redraw, is_forward=times is not None)
+        draw = partial(draw_splits, X=X, y=y, **split_params)
+        groups = _if_kept_whole(splits, cv, groups, draw, is_forward=times is not None)
     elif groups is not None:
         groups = encode_labels(groups, "groups", n_rows)
         if traits.goes_forward and len(groups.values) == 1:
@@ -76,7 +77,12 @@ def kept_apart(
 
 
 def _if_kept_whole(
-    splits: Splits, groups: Any, redraw: Callable[..., Splits], *, is_forward: bool
+    splits: Splits,
+    cv: Any,
+    groups: Any,
+    draw: Callable[..., Splits],
+    *,
+    is_forward: bool,
 ) -> Labels | None:
     """A user's splitter may give ``groups`` another meaning, and any other form."""
     try:
@@ -85,22 +91,23 @@ def _if_kept_whole(
         return None
     if "groups" not in find_leaks(splits, labels):
         return labels
-    if len(labels.values) > 1 and _ignores_groups(splits, redraw):
+    if len(labels.values) > 1 and _ignores_groups(cv, labels, draw):
         _refuse_shared_groups(splits, labels, is_forward=is_forward)
     return None
 
 
-def _ignores_groups(splits: Splits, redraw: Callable[..., Splits]) -> bool:
-    """Tell whether a splitter draws the same splits when it is given no groups."""
-    try:
-        again = redraw(groups=None)
-    except Exception:  # Whatever it raises, it needs them.
-        return False
-    return again.n_splits == splits.n_splits and all(
-        np.array_equal(ours, theirs)
-        for pair in zip(splits, again, strict=True)
-        for ours, theirs in zip(*pair, strict=True)
-    )
+def _ignores_groups(cv: Any, groups: Labels, draw: Callable[..., Splits]) -> bool:
+    """Tell whether a splitter draws the same splits if the groups are shuffled."""
+    drawn, global_state = [], np.random.get_state()  # noqa: NPY002
+    for codes in (groups.codes, np.random.default_rng(0).permutation(groups.codes)):
+        try:
+            drawn.append(draw(deepcopy(cv), groups=groups.values[codes]))
+        except Exception:  # Whatever it raises, it has looked at them.
+            return False
+        finally:
+            np.random.set_state(global_state)  # noqa: NPY002
+    first, second = ([rows.tobytes() for s in each for rows in s] for each in drawn)
+    return first == second
 
 
 def _refuse_future(splits: Splits, times: Labels) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _LINE_STYLES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _HUES = 6
-_MOST_MARKERS = 12
+_MOST_MARKERS = 20
 
 
 class Curve(NamedTuple):

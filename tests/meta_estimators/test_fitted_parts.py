@@ -1,5 +1,6 @@
 """A fitted part is never scored on rows that it may have seen."""
 
+from dataclasses import dataclass
 from functools import partial
 from types import ModuleType, SimpleNamespace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
@@ -71,7 +73,30 @@ class Client:
         return vote(rows)
 
 
-REGISTRY = {"live": [FOREST]}
+class Scores(BaseEstimator):
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return self._score(X)
+
+    @staticmethod
+    def _score(X):
+        return FOREST.predict_proba(X)
+
+
+@dataclass(slots=True)
+class Experiment:
+    model: object
+
+    def predict(self, rows):
+        return self.model.predict(rows)
+
+    def features(self, rows):
+        return rows[:, REGISTRY["columns"]]
+
+
+REGISTRY = {"live": [FOREST], "columns": [0, 1]}
 MODULE = ModuleType("production")
 MODULE.forest = FOREST
 HAVE_SEEN_TARGETS = {
@@ -103,6 +128,8 @@ HAVE_SEEN_TARGETS = {
     "comprehension": lambda rows: [FOREST.predict([row])[0] for row in rows],
     "keyword": lambda rows, *, model=FOREST: model.predict(rows),
     "container": lambda rows: REGISTRY["live"][0].predict(rows),
+    "slot": Experiment(FOREST),
+    "own transformer": before_a_model(Scores()),
     "module": lambda rows: MODULE.forest.predict(rows),
     "namespace": closure_over(SimpleNamespace(predict=FOREST.predict)),
 }
@@ -124,6 +151,7 @@ def test_a_fitted_part_is_cross_validated_only_on_request(name):
     "model",
     [
         frozen_step(PCA(2)),
+        before_a_model(FunctionTransformer(Experiment(FOREST).features)),
         frozen_step(IterativeImputer(Ridge(), max_iter=0)),
         frozen_step(make_pipeline(StandardScaler(), PCA())),
         before_a_model(FunctionTransformer(PCA().fit(X).transform)),

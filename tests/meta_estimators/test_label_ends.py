@@ -85,6 +85,16 @@ def test_the_times_may_be_an_unsorted_index(call, new_groups):
     assert_purged()
 
 
+def test_a_users_inner_splitter_gets_the_label_ends():
+    class Purged(ours.TimeSeriesSplit):
+        def split(self, X, y=None, groups=None, *, times, label_end):
+            return super().split(X, times=times, label_end=label_end)
+
+    model = tuned(Spy(), Purged(2))
+    ours.evaluate(model, X, y, cv=2, times=DAYS, params={"label_end": ENDS})
+    assert_purged()
+
+
 def test_only_the_late_labels_are_dropped():
     ours.evaluate(MODELS["search"], X, y, cv=2, times=DAYS, params={"label_end": ENDS})
     for train, test in PAIRS[:3]:

@@ -85,7 +85,20 @@ def test_a_users_splitter_that_takes_groups_only_to_ignore_them_is_refused(call)
             return super().split(X)
 
     with pytest.raises(ValueError, match="on both sides"):
-        call(Spy(), X, y, cv=Halves(2), groups=GROUPS)
+        call(Spy(), X, y, cv=Halves(2, shuffle=True), groups=GROUPS)
+
+
+def test_a_splitter_that_reads_groups_is_taken_and_its_state_left_alone():
+    class WithinGroups(model_selection.StratifiedKFold):
+        def split(self, X, y=None, groups=None):
+            return super().split(X, GROUPS if groups is None else groups)
+
+    found = []
+    for library in (ours, model_selection):
+        cv = WithinGroups(2, shuffle=True, random_state=np.random.RandomState(0))
+        for _ in range(2):
+            found.append(library.cross_val_score(Ridge(), X, y, cv=cv, groups=GROUPS))
+    np.testing.assert_allclose(found[:2], found[2:])
 
 
 def test_a_splitter_that_ignores_groups_but_keeps_them_whole_is_taken():

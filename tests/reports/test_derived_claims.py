@@ -187,6 +187,9 @@ def test_one_miss_at_a_probability_of_0_does_not_decide_the_slope():
     truth[votes.argmin()] = True
     slope = evaluate_predictions(truth, y_score=votes).calibration()["slope"]
     assert 0.75 < slope.low < 1 < slope.high < 1.25
+    votes[votes.argmax()] = 1 - 2**-53
+    nudged = evaluate_predictions(truth, y_score=votes).calibration()["slope"]
+    assert nudged.value == pytest.approx(slope.value, abs=0.01)
     hard = evaluate_predictions(truth, y_score=votes.round()).calibration()
     assert np.isnan([hard["slope"].value, hard["intercept"].value]).all()
     assert hard["observed_over_expected"].value == truth.sum() / votes.round().sum()

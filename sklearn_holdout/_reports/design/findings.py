@@ -128,9 +128,9 @@ def _undeclared_leaks(
         is_seen = _has_match_in_train(splits, dependence.copies)
         if is_seen.any():
             clause = f"{_share(is_seen)} of the test rows have a copy in train"
-            remedy = "Drop the copies, or leave cv out to keep them together"
+            remedy = "Leave cv out to keep them together, or drop true duplicates"
             if groups:
-                remedy = "Drop the copies, or put them in one group"
+                remedy = "Put them in one group, or drop true duplicates"
             yield _leak(clause, remedy, splits, is_seen, classes)
         else:
             n_copies = np.count_nonzero(dependence.copies != np.arange(splits.n_rows))

@@ -64,8 +64,8 @@ class Calibration(MappingResult[Estimate]):
         if self._n_ruled_out:
             notes.append(
                 f"In {self._n_ruled_out:,} of the rows, what happened had "
-                "a probability of 0. The slope and the intercept read that as half the "
-                "least probability above 0."
+                "a probability of 0. The slope and the intercept read that as a small "
+                "one, rounded."
             )
         level = percent(self["slope"].confidence)
         title = f"Calibration of {self._about.title}, {level} intervals"

@@ -113,9 +113,8 @@ class OneVersusRest:
 
     def calibration(self, label: str) -> Curve:
         """Set the share of the class against the mean probability, in bins."""
-        n_bins = self.design.n_distinct_rows // _LEAST_ROWS_IN_BIN
-        shares = np.linspace(0, 1, np.clip(n_bins, 1, _CALIBRATION_BINS) + 1)[1:-1]
-        bins = np.quantile(self.scores, shares).searchsorted(self.scores)
+        edges = _calibration_edges(self.scores, self.design.n_distinct_rows)
+        bins = edges.searchsorted(self.scores)
         weights, means, rates = self._weights(), [], []
         for index in np.flatnonzero(np.bincount(bins, weights)):
             at = np.flatnonzero(bins == index)
@@ -158,21 +157,17 @@ class OneVersusRest:
         part = replace(self, design=replace(design.take(at), **whole))
         areas = self.area, part.estimate("roc_auc", -placements[at])
         widths = [each.high - each.low for each in areas]
-        margins = []
-        for rate in _MEASURED_RATES:
-            flagged = (placements[at] <= rate).astype(np.intp)
-            true, rest = (part.estimate(k, flagged) for k in ("recall", "specificity"))
-            margins.append(
-                [
-                    (true.value - true.low, rest.value - rest.low),
-                    (true.high - true.value, rest.high - rest.value),
-                ]
-            )
+        labels = [(placements[at] <= rate).astype(np.intp) for rate in _MEASURED_RATES]
+        recalls = [part.estimate("recall", each) for each in labels]
+        specificities = [part.estimate("specificity", each) for each in labels[::-1]]
+        margins = np.vstack(
+            [_rising_margins(recalls), np.fliplr(_rising_margins(specificities))]
+        )
         if np.isnan(margins).any() or np.isnan(widths).any():
             return np.full((2, len(rates)), np.nan)  # type: ignore[return-value]
-        down, right, up, left = (
+        down, up, right, left = (
             np.interp(_RATES, _MEASURED_RATES, each)[:, None]
-            for each in np.reshape(margins, (-1, 4)).T * widths[0] / widths[1]
+            for each in margins * widths[0] / widths[1]
         )
         angles = np.linspace(0, np.pi / 2, 30)
         x, y, across, along = (
@@ -203,9 +198,35 @@ class OneVersusRest:
 
 def _thin(is_chosen: BoolArray, is_positive: BoolArray) -> IntArray:
     """Draw as few of the chosen rows as leave enough of both classes."""
-    rows = np.flatnonzero(is_chosen)
-    share = _ROWS_IN_BAND / np.bincount(is_positive[rows]).min()
-    return rows[np.random.default_rng(0).random(len(rows)) < share]
+    sides = [np.flatnonzero(is_chosen & side) for side in (is_positive, ~is_positive)]
+    share, rng = _ROWS_IN_BAND / min(map(len, sides)), np.random.default_rng(0)
+    kept = (rng.permutation(rows)[: round(share * len(rows))] for rows in sides)
+    return np.sort(np.concatenate(list(kept)))
+
+
+def _rising_margins(points: list[Estimate]) -> tuple[FloatArray, FloatArray]:
+    """Return the margins below and above a rate that rises from point to point.
+
+    Each end also bounds the points beyond it, whose few errors may say much less.
+    """
+    value, low, high = np.transpose([(p.value, p.low, p.high) for p in points])
+    lows, highs = np.maximum.accumulate(low), np.minimum.accumulate(high[::-1])[::-1]
+    return value - lows, highs - value
+
+
+def _calibration_edges(scores: FloatArray, n_rows: int) -> FloatArray:
+    """Return quantiles, and more edges where a rare class leaves those far apart."""
+    n_bins = np.clip(n_rows // _LEAST_ROWS_IN_BIN, 1, _CALIBRATION_BINS)
+    ordered = np.sort(scores)
+    edges = np.quantile(ordered, np.linspace(0, 1, n_bins + 1)[1:-1])
+    for edge in np.arange(1, _CALIBRATION_BINS) / _CALIBRATION_BINS:
+        at = edges.searchsorted(edge)
+        around = np.r_[-np.inf, edges, np.inf][at : at + 2]
+        sizes = np.diff(ordered.searchsorted([around[0], edge, around[1]], "right"))
+        is_far = np.abs(around - edge).min() > 0.5 / _CALIBRATION_BINS
+        if is_far and sizes.min() * n_rows >= _LEAST_ROWS_IN_BIN * len(scores):
+            edges = np.insert(edges, at, edge)
+    return edges
 
 
 def _frontier(x: FloatArray, y: FloatArray, grid: FloatArray) -> FloatArray:

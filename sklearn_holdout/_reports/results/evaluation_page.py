@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._data import FloatArray
 from ..._data.messages import as_sentence
+from ..._inference.measurement import NO_INTERVAL
 from ..._render import Page, Table
 from .wording import (
     claim_subject,
@@ -47,6 +48,12 @@ def evaluation_page(report: "Evaluation") -> Page:
         notes.append(
             "An infinite end means that the errors' tail is too heavy to set one. The "
             "mean absolute error is less affected."
+        )
+    bare = [k for k, each in report.metrics.items() if each.method == NO_INTERVAL]
+    if bare:
+        notes.append(
+            f"No interval holds for {join_names(bare, 'or')}: too few rows, groups or "
+            "periods decide it, or its terms never vary."
         )
     notes += [as_sentence(note) for note in report._about.notes]
     by_reason: dict[str, list[str]] = {}

@@ -11,6 +11,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone
 
 from ..._data import FloatArray
@@ -125,9 +126,11 @@ class _DeferredRepr:
     """An estimator's ``repr``, once it is read. A pipeline's costs as much as a fit."""
 
     unfitted: Any
+    changed_only: bool
 
     def __str__(self) -> str:
-        return repr(self.unfitted)
+        with config_context(print_changed_only=self.changed_only):
+            return repr(self.unfitted)
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return str, (str(self),)
@@ -138,5 +141,5 @@ def _describe(estimator: Any) -> _DeferredRepr | str:
     if type(estimator).__repr__ is BaseEstimator.__repr__:
         # A model that is only asked to predict need not be fit to clone.
         with suppress(Exception):
-            return _DeferredRepr(clone(estimator))
+            return _DeferredRepr(clone(estimator), get_config()["print_changed_only"])
     return repr(estimator)
