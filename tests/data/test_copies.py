@@ -30,7 +30,7 @@ def mixed():
     frame.loc[::7, "a"] = np.nan
     return frame.assign(
         town=np.array(["x", "y", None, "z"])[np.arange(200) % 4],
-        day=np.datetime64("2024-01-01", "ms") + (np.arange(200) % 9).astype("m8[ms]"),
+        day=np.datetime64("2024-01-01", "ms") + np.arange(200) % 9,
         count=pd.array([None, 1, 2, 3] * 50, dtype="Int64"),
     ).iloc[TWICE]
 
