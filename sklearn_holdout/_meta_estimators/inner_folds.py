@@ -121,8 +121,10 @@ def draw_inner_splits(
             design = replace(design, groups=None)
         if not design.has_design:
             return cv
-        cv = _default_splitter(holder, y, design)
-        keywords = split_keywords(cv, design.groups, design.times)
+        cv, groups = _default_splitter(holder, y, design), design.groups
+        if groups is not None and design.times is None:
+            groups = design.group_labels.codes  # These folds do not depend on names.
+        keywords = split_keywords(cv, groups, design.times)
     splits = list(cv.split(X, y, **keywords))
     if cv is holder.cv and not design.is_inferred:
         _refuse(holder, _find_leak(splits, design))

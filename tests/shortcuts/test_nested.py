@@ -133,7 +133,9 @@ class Digest(DummyClassifier):
     def _describe(self, X):
         values = X.toarray() if sparse.issparse(X) else np.asarray(X)
         names = tuple(getattr(X, "columns", ()))
-        return type(X), names, values.tobytes(), values is X and X.flags.f_contiguous
+        # One column has no order in memory.
+        is_by_column = values is X and X.shape[1] > 1 and X.flags.f_contiguous
+        return type(X), names, values.tobytes(), is_by_column
 
 
 CUT_STEPS = [
