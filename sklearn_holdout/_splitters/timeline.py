@@ -133,7 +133,7 @@ class Timeline:
         )
         if values.dtype.kind == "M" and len(times):
             # The year 9999, which stands for "never", would overflow a finer unit.
-            tick = np.timedelta64(1, np.datetime_data(values.dtype))
+            tick = np.ones((), values.dtype.str.replace("M8", "m8"))
             values = np.minimum(values, times[-1].astype(values.dtype) + tick)
         known_from = times.searchsorted(values, side="right")[ends.codes]
         if (is_early := known_from <= self._times.codes).any():
